@@ -1,0 +1,67 @@
+import { isMainThread } from "node:worker_threads"
+import type { Hooks, PluginInput } from "@opencode-ai/plugin"
+import { stand } from "../../runtime/election"
+import { createRuntime, logStart, type Runtime } from "../../runtime/runtime"
+import { loadSettings } from "../../runtime/settings"
+
+/** One of toolmend's fixes, as OpenCode 1.x hooks. It must do nothing until a hook is called. */
+export type Feature = (runtime: Runtime, input: PluginInput) => Hooks
+
+type Hook = (...args: unknown[]) => Promise<void>
+
+interface Copy {
+  runtime: Runtime
+  leads: () => boolean
+  ownHooks: Hooks
+}
+
+/** The plugin's entry: all its features as one set of hooks. */
+export async function mountPlugin(input: PluginInput, options: unknown, features: Feature[]): Promise<Hooks> {
+  const copy = await start(input, "plugin", options)
+  return combine([copy.ownHooks, ...features.map((feature) => feature(copy.runtime, input))], copy.leads)
+}
+
+const builtIn = new WeakMap<object, Copy>()
+
+/** A patch's entry. Patches can be applied one by one, and those that are present act as one copy. */
+export async function mountBuiltIn(input: PluginInput, feature: Feature): Promise<Hooks> {
+  const started = builtIn.get(input.client)
+  const copy = started ?? (await start(input, "patch", undefined))
+  builtIn.set(input.client, copy)
+  return combine([started ? {} : copy.ownHooks, feature(copy.runtime, input)], copy.leads)
+}
+
+async function start(input: PluginInput, via: "plugin" | "patch", options: unknown): Promise<Copy> {
+  const { settings, complaints } = await loadSettings([input.worktree, input.directory], options)
+  const runtime = createRuntime(settings, (message) => show(input, message))
+  const ownHooks: Hooks = {
+    config: async () => logStart(runtime, via, complaints),
+    // There is no screen to show them on before the first message.
+    "chat.message": async ({ sessionID }) => {
+      if (complaints.length) runtime.notify(complaints.join("\n"), { sessionID, once: "options" })
+    },
+  }
+  return { runtime, ownHooks, leads: stand(input.client, via, options) }
+}
+
+function show({ client }: PluginInput, message: string): void {
+  // Neither is awaited: a toast waits for start-up to end, which may be waiting for us.
+  client.tui.showToast({ body: { title: "toolmend", message, variant: "warning", duration: 15_000 } }).catch(() => {})
+  client.app.log({ body: { service: "toolmend", level: "warn", message } }).catch(() => {})
+  // The terminal UI runs plugins in a worker and owns the screen. `opencode run` shows no toasts.
+  if (isMainThread && !process.stdin.isRaw) process.stderr.write(`toolmend: ${message}\n`)
+}
+
+/** Runs the hooks of one name in order. The first starts before any await, so that its changes reach the history. */
+function combine(sets: Hooks[], leads: () => boolean): Hooks {
+  const byName = new Map<string, Hook[]>()
+  for (const [name, hook] of sets.flatMap((set) => Object.entries(set as Record<string, Hook>))) {
+    byName.set(name, [...(byName.get(name) ?? []), hook])
+  }
+  const inOrder =
+    (hooks: Hook[]): Hook =>
+    async (...args) => {
+      if (leads()) for (const hook of hooks) await hook(...args)
+    }
+  return Object.fromEntries([...byName].map(([name, hooks]) => [name, inOrder(hooks)]))
+}

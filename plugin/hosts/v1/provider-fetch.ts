@@ -1,0 +1,49 @@
+import fs from "node:fs"
+import path from "node:path"
+import type { Config } from "@opencode-ai/plugin"
+import type { Settings } from "../../runtime/options"
+import { dataDirectory } from "../../runtime/paths"
+
+export type Fetch = (input: string | URL | Request, init?: RequestInit) => Promise<Response>
+
+type Provider = NonNullable<Config["provider"]>[string]
+
+const COMPATIBLE_SDK = "@ai-sdk/openai-compatible"
+const CATALOGUED_LOCAL_SERVERS = ["lmstudio"]
+
+/** Wraps the `fetch` of each OpenAI-compatible provider in the config, around any that is already set. */
+export function wrapProviderFetch(
+  config: Config,
+  { includeProviders, excludeProviders }: Settings,
+  wrap: (next: Fetch, providerID: string) => Fetch,
+): void {
+  const signedIn = oauthProviders()
+  const detected = Object.entries(config.provider ?? {})
+    .filter(([id, provider]) => isCompatible(id, provider) && !signedIn.includes(id))
+    .map(([id]) => id)
+  for (const id of new Set([...detected, ...includeProviders])) {
+    if (excludeProviders.includes(id)) continue
+    const options = (((config.provider ??= {})[id] ??= {}).options ??= {})
+    const next = typeof options.fetch === "function" ? (options.fetch as Fetch) : undefined
+    options.fetch = wrap(next ?? ((input, init) => fetch(input, init)), id)
+  }
+}
+
+function isCompatible(id: string, provider: Provider): boolean {
+  const models = Object.values(provider.models ?? {})
+  if (provider.npm === COMPATIBLE_SDK || models.some((model) => model.provider?.npm === COMPATIBLE_SDK)) return true
+  // With no SDK named, a provider that OpenCode does not know gets the compatible one.
+  const hasAddress = Boolean(provider.options?.baseURL ?? provider.api)
+  return provider.npm === undefined && (hasAddress || CATALOGUED_LOCAL_SERVERS.includes(id))
+}
+
+/** A sign-in plugin gives these their `fetch` after the config is read, and ours would replace it. */
+function oauthProviders(): string[] {
+  try {
+    const text = fs.readFileSync(path.join(dataDirectory, "auth.json"), "utf8")
+    const logins = JSON.parse(text) as Record<string, { type?: string }>
+    return Object.keys(logins).filter((id) => logins[id]?.type === "oauth")
+  } catch {
+    return []
+  }
+}

@@ -1,0 +1,64 @@
+/**
+ * The part of OpenCode 2.x's plugin context that toolmend uses.
+ * Declared here because `@opencode/plugin` brings 400 MB of dependencies for a few types.
+ */
+export interface Context {
+  readonly options: unknown
+  readonly location: { directory: string; project?: { directory: string } }
+  readonly tool: { hook: Register<ToolHooks> }
+  readonly session: {
+    hook: Register<SessionHooks>
+    synthetic(input: SyntheticMessage): Promise<unknown>
+  }
+}
+
+type Register<Events> = <Name extends keyof Events>(
+  name: Name,
+  handler: (event: Events[Name]) => void | Promise<void>,
+) => Promise<unknown>
+
+export interface ModelRef {
+  readonly providerID: string
+  readonly id: string
+}
+
+interface SyntheticMessage {
+  sessionID: string
+  text: string
+  description: string
+  resume: boolean
+}
+
+interface ModelCall {
+  readonly sessionID: string
+  readonly model: ModelRef
+  readonly kind: "primary" | "compaction" | "title" | "generate"
+}
+
+interface RequestDraft {
+  readonly sessionID: string
+  readonly model: ModelRef
+  messages: { role: string; content: readonly { text?: string }[] }[]
+  tools: Record<string, { input: unknown }>
+}
+
+interface SessionHooks {
+  prompt: { readonly sessionID: string }
+  context: RequestDraft
+  compaction: RequestDraft
+  "http.request": ModelCall & { request: Request }
+  "http.response": ModelCall & { readonly request: Request; response: Response }
+}
+
+interface ToolCall {
+  tool: string
+  readonly sessionID: string
+  readonly id: string
+  input: unknown
+}
+
+interface ToolHooks {
+  "execute.before": ToolCall
+  "execute.after": ToolCall &
+    ({ status: "completed"; result: { content?: unknown } } | { status: "error"; error: { message: string } })
+}

@@ -1,0 +1,6 @@
+import type { Context } from "./api"
+import { mountPlugin } from "./mount"
+
+export function setup(context: Context): Promise<void> {
+  return mountPlugin(context, [])
+}

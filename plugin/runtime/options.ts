@@ -1,0 +1,50 @@
+import type { Schema } from "../calls/schema"
+
+const on = (description: string) => ({ type: "boolean", default: true, description }) as const
+const names = (description: string, initial: readonly string[]) =>
+  ({ type: "array", items: { type: "string" }, default: initial, description }) as const
+
+/** The one definition of the options: their type, defaults, validation and published JSON Schema follow from it. */
+export const optionsSchema = {
+  type: "object",
+  additionalProperties: false,
+  properties: {
+    repair: on("Repair tool calls, and refuse unsafe ones with an explanation."),
+    textCalls: on("Run calls that the model wrote as text or reasoning."),
+    bareJsonCalls: {
+      type: "string",
+      enum: ["none", "read-only", "all"],
+      default: "read-only",
+      description: "Which tools a call may reach when it is written as plain JSON, with no template markers.",
+    },
+    loopGuard: on("Change the advice after three identical failures in a row, and end the turn after six."),
+    includeProviders: names("Providers whose traffic is mended even though they do not look OpenAI-compatible.", []),
+    excludeProviders: names("Providers whose traffic is left alone. Their arguments are still repaired.", []),
+
+    diagnostics: on("Show the model only the LSP errors that it has not seen."),
+    cap: { type: "integer", minimum: 0, default: 3, description: "New diagnostics shown inline. 0 spills them all." },
+    tools: names("The tools whose diagnostics are trimmed.", ["write", "edit", "apply_patch"]),
+    tmpDir: {
+      type: "string",
+      minLength: 1,
+      description: "Where spilled diagnostics go. By default OpenCode's tool-output directory.",
+    },
+
+    log: on("Append events to plugin-schema-fix.log in OpenCode's data directory."),
+  },
+} as const satisfies Schema
+
+type Definitions = (typeof optionsSchema)["properties"]
+type Primitives = { boolean: boolean; integer: number; string: string; array: readonly string[] }
+type ValueOf<Definition extends { type: keyof Primitives }> = Definition extends { enum: readonly (infer Choice)[] }
+  ? Choice
+  : Primitives[Definition["type"]]
+
+/** What a user may write. */
+export type Options = { [Name in keyof Definitions]?: ValueOf<Definitions[Name]> }
+
+/** The options with their defaults filled in. */
+export type Settings = {
+  readonly [Name in keyof Definitions]:
+    ValueOf<Definitions[Name]> | (Definitions[Name] extends { default: unknown } ? never : undefined)
+}

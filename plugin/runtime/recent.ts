@@ -1,0 +1,26 @@
+/** A map that forgets its least recently used entry, so that per-session state stays bounded. */
+export class Recent<Key, Value> {
+  private readonly entries = new Map<Key, Value>()
+
+  constructor(private readonly capacity: number) {}
+
+  get size(): number {
+    return this.entries.size
+  }
+
+  get(key: Key): Value | undefined {
+    const value = this.entries.get(key)
+    return value === undefined ? undefined : this.set(key, value)
+  }
+
+  set(key: Key, value: Value): Value {
+    this.entries.delete(key)
+    this.entries.set(key, value)
+    if (this.entries.size > this.capacity) this.entries.delete(this.entries.keys().next().value as Key)
+    return value
+  }
+
+  delete(key: Key): void {
+    this.entries.delete(key)
+  }
+}

@@ -1,0 +1,58 @@
+import { openLog, type Log } from "./log"
+import type { Settings } from "./options"
+import { logFile } from "./paths"
+import { Recent } from "./recent"
+
+/** What became of one tool call. Sent before OpenCode sees the end of the reply that held it. */
+export interface CallEvent {
+  sessionID: string
+  tool: string
+  /** The call needed arguments and came with none. */
+  empty: boolean
+}
+
+/** What every feature gets from its host. One for each project that OpenCode has open. */
+export interface Runtime {
+  readonly settings: Settings
+  readonly log: Log
+  /** Tells the user. With `once`, later notices under the same key are dropped. */
+  notify(message: string, where: { sessionID: string; once?: string }): void
+  /** Runs our own code so that its failure is logged and OpenCode carries on. */
+  guard<Result>(where: string, run: () => Result): Result | undefined
+  /** Logs a failure of our own code. Only its class: a message could quote a file or a command. */
+  failed(where: string, error: unknown): void
+  readonly callListeners: Set<(event: CallEvent) => void>
+}
+
+export type ShowNotice = (message: string, sessionID: string) => void
+
+export function createRuntime(settings: Settings, show: ShowNotice, log: Log = openLog(logFile)): Runtime {
+  const shown = new Recent<string, true>(1000)
+  const runtime: Runtime = {
+    settings,
+    log: settings.log ? log : () => {},
+    notify(message, { sessionID, once }) {
+      if (once !== undefined && shown.get(once)) return
+      if (once !== undefined) shown.set(once, true)
+      runtime.guard("notice", () => show(message, sessionID))
+    },
+    guard(where, run) {
+      try {
+        return run()
+      } catch (error) {
+        runtime.failed(where, error)
+        return undefined
+      }
+    },
+    failed: (where, error) => runtime.log("error", { where, type: error instanceof Error ? error.name : typeof error }),
+    callListeners: new Set(),
+  }
+  return runtime
+}
+
+/** The start-up lines of the log. `via` says which copy does the work. */
+export function logStart(runtime: Runtime, via: "plugin" | "patch", complaints: string[]): void {
+  runtime.log("loaded")
+  runtime.log("active", { via })
+  if (complaints.length) runtime.log("bad-options", { count: complaints.length })
+}
