@@ -1,0 +1,13 @@
+import { styleText } from "node:util"
+
+type Style = "bold" | "dim" | "red" | "yellow" | "green"
+
+/** Styles text for standard output, unless that is not a terminal or NO_COLOR is set. */
+export function paint(style: Style, text: string): string {
+  return process.stdout.isTTY && !process.env.NO_COLOR && process.stdout.hasColors() ? styleText(style, text) : text
+}
+
+/** Text from a file, a log or a server, with nothing left in it that could steer a terminal. */
+export function printable(text: string): string {
+  return text.replace(/[^\P{Cc}\n\t]/gu, "?")
+}
