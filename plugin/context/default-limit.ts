@@ -7,7 +7,7 @@ export interface Limit {
 const CONTEXT = 128_000
 const OUTPUT = 32_000
 /** Local models have been seen to lose their tool calls from about 80,000 tokens, whatever their window. */
-const COMPACT_AT = 60_000
+export const DEFAULT_COMPACT_AT = 60_000
 /** OpenCode compacts this far below `input`, or `output` below it if that is less. */
 const RESERVE = 20_000
 
@@ -22,6 +22,6 @@ export function withDefaultLimit(limit: Partial<Limit>): Limit {
     return { context: limit.context, input: limit.input, output: limit.output || Math.min(OUTPUT, share) }
   }
   const output = limit.output || OUTPUT
-  const input = limit.input || COMPACT_AT + Math.min(RESERVE, output)
+  const input = limit.input || DEFAULT_COMPACT_AT + Math.min(RESERVE, output)
   return { context: Math.max(CONTEXT, input), input, output }
 }

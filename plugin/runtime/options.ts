@@ -21,6 +21,20 @@ export const optionsSchema = {
     includeProviders: names("Providers whose traffic is mended even though they do not look OpenAI-compatible.", []),
     excludeProviders: names("Providers whose traffic is left alone. Their arguments are still repaired.", []),
 
+    context: on("Keep the context inside the model's window. Off switches off every option of this group."),
+    compactAt: {
+      type: "integer",
+      minimum: 1000,
+      description: "Compact at this many tokens, or sooner if the window is known to be too small for that.",
+    },
+    defaultLimit: on("Compact at 60,000 tokens when nothing says what a model's window is."),
+    askServer: on("Ask the provider's own server which window it has loaded."),
+    learnWindow: on("Take the window from the server's overflow error."),
+    recoverOverflow: on("Compact and retry after overflow errors that OpenCode does not recognise."),
+    estimateUsage: on("Estimate token usage when the server reports none."),
+    compactOnEmptyCalls: on("After two empty calls in a row past 32,000 tokens, compact and lower the model's point."),
+    compactionGuard: on("Stop compacting, and say why, when the window is too small for it to help."),
+
     diagnostics: on("Show the model only the LSP errors that it has not seen."),
     cap: { type: "integer", minimum: 0, default: 3, description: "New diagnostics shown inline. 0 spills them all." },
     tools: names("The tools whose diagnostics are trimmed.", ["write", "edit", "apply_patch"]),

@@ -1,0 +1,24 @@
+/** Providers that a catalogue lists, but that users run themselves. */
+const SELF_RUN = ["lmstudio", "ollama", "vllm", "sglang", "litellm", "llama.cpp", "llamacpp", "atomic-chat"]
+
+const PRIVATE_ADDRESS = /^(?:127|10|0|192\.168|172\.(?:1[6-9]|2\d|3[01]))(?:\.\d+)+$|^\[(?:::1\]|f[cd])/
+const PRIVATE_NAME = /^[^.:]+$|\.(?:localhost|local|lan|internal|home\.arpa|ts\.net)$/
+
+export interface Listing {
+  providerID: string
+  /** OpenCode's catalogue has a provider of this name. */
+  providerListed: boolean
+  /** The catalogue has this model. */
+  modelListed: boolean
+  /** The address that requests go to, where it is known. */
+  baseURL?: string
+}
+
+/** Whether a model is served by a hosted provider of the catalogue, which is never asked about its window. */
+export function isHosted({ providerID, providerListed, modelListed, baseURL = "" }: Listing): boolean {
+  if (!providerListed || SELF_RUN.includes(providerID)) return false
+  if (modelListed || !URL.canParse(baseURL)) return true
+  // People call their own server `llama` or `openai`, which the catalogue also has.
+  const { hostname } = new URL(baseURL)
+  return !PRIVATE_ADDRESS.test(hostname) && !PRIVATE_NAME.test(hostname)
+}
