@@ -1,0 +1,70 @@
+import type { Baseline } from "./baselines"
+import type { LspError } from "./format"
+import { mapLines, Touch, wordsOf, type LineMap } from "./line-map"
+import { match } from "./match"
+
+/** What a tool call did to one file. */
+export interface Edit {
+  file: string
+  /** What OpenCode's header calls the file. */
+  label: string
+  /** The text before the call: "" for a new file, `undefined` if it is not known. */
+  before: string | undefined
+  movedFrom?: string
+  deleted?: boolean
+  /** Another call of the same reply changes this file too. */
+  racing?: boolean
+}
+
+/** An error that the model has yet to see. */
+export interface Unseen {
+  error: LspError
+  /** Lower is shown first. */
+  rank: number
+  /** It may be older than the session, so naming it once, in the spill file, is enough. */
+  inherited: boolean
+}
+
+export interface Review {
+  unseen: Unseen[]
+  /** The baseline to keep, given the errors that the model must still be shown. */
+  next(owed: Set<LspError>): Baseline | undefined
+}
+
+const BYSTANDER = Touch.untouched + 1
+
+/** Sorts one file's errors into seen and unseen. Without `edit`, the call did not change the file. */
+export function review(errors: LspError[], text: string | undefined, baseline?: Baseline, edit?: Edit): Review {
+  if (!errors.length) {
+    const doubtful = !baseline && edit?.before !== ""
+    return { unseen: [], next: () => ({ text: doubtful ? text : undefined, errors: [], doubtful }) }
+  }
+  const sinceReport = mapLines(baseline?.text, text)
+  const before = edit?.before ?? baseline?.text
+  const sinceCall = !edit || before === baseline?.text ? sinceReport : mapLines(before, text)
+  const blind = text === undefined || baseline?.text === undefined
+  const { earlier, outOfStep } = match(baseline?.errors ?? [], errors, sinceReport, blind || edit?.racing === true)
+  const isInherited = baseline?.doubtful ? unrelatedTo(sinceReport) : () => !baseline
+
+  const unseen = errors
+    .filter((error) => !earlier.get(error)?.seen)
+    .map((error) => {
+      const nearness = edit ? sinceCall.touchOf(error.line) : BYSTANDER
+      // Among equals, what this call caused goes ahead of what is left from earlier ones.
+      return { error, rank: 2 * nearness + Number(earlier.has(error)), inherited: isInherited(error) }
+    })
+  return {
+    unseen,
+    next(owed) {
+      if (outOfStep && !blind) return baseline
+      return { text, errors: errors.map((error) => ({ ...error, seen: !owed.has(error) })), doubtful: false }
+    },
+  }
+}
+
+/** Whether an error is neither on a line that was written nor about a name that was removed. */
+function unrelatedTo(lines: LineMap): (error: LspError) => boolean {
+  const lost = lines.lostWords()
+  return ({ line, message }) =>
+    lines.touchOf(line) !== Touch.written && !wordsOf(message).some((word) => lost.has(word))
+}
