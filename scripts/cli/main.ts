@@ -19,6 +19,11 @@ const verbs: Record<string, Verb> = {
     example: "uninstall",
     load: async () => (await import("../install/command")).uninstall,
   },
+  bundle: {
+    summary: "Write the plugin as one file, for an offline machine",
+    example: "bundle /media/usb/toolmend.js",
+    load: async () => (await import("../install/command")).bundle,
+  },
   doctor: {
     summary: "Say what is wrong with this set-up, and how to fix it",
     example: "doctor --json",

@@ -1,0 +1,112 @@
+import fs from "node:fs"
+import path from "node:path"
+import { parseArgs } from "node:util"
+import { UserError, type Command } from "../cli/command"
+import { printable } from "../cli/style"
+import { contentOf, Draft } from "./draft"
+import { bundleDropIn, DROP_IN_MARK, DROP_IN_NAME } from "./drop-in"
+import { removeCopies } from "./entries"
+import type { Scope } from "./places"
+import { copiesIn, planInstall } from "./plan"
+import { fileOf, readSetup, type Setup } from "./setup"
+
+const flag = { type: "boolean", default: false } as const
+const shared = { project: flag, global: { ...flag, short: "g" }, "dry-run": flag } as const
+
+export const install: Command = {
+  help: `Usage: toolmend install [--global | --project] [--drop-in] [--dry-run]
+
+Adds the plugin to OpenCode 1.x or 2.x, in place of any other copy of it.
+The config keeps its comments and layout, and is backed up first.
+
+  -g, --global  For every project (the default)
+  --project     For the project in this directory only
+  --drop-in     As one self-contained file in plugins/, not as an entry that points here
+  --dry-run     Name the files that would change
+
+Example:
+  toolmend install --project`,
+
+  async run(args) {
+    const { values } = parseArgs({ args, options: { ...shared, "drop-in": flag } })
+    const draft = new Draft()
+    const outcome = await planInstall(draft, editableSetup(), scopeOf(values), values["drop-in"])
+    const changes = draft.save({ dryRun: values["dry-run"] })
+    if (!changes.length) return say(["Nothing to change.", ...outcome])
+    if (values["dry-run"]) return say(changes)
+    return say([...changes, ...outcome, "Restart OpenCode. `toolmend doctor` checks that it works."])
+  },
+}
+
+export const uninstall: Command = {
+  help: `Usage: toolmend uninstall [--global | --project] [--dry-run]
+
+Removes the plugin's config entries and drop-in files. A config is backed up first.
+toolmend.json and the log stay. For a patched checkout, see toolmend patch --help.
+
+  -g, --global  The copy that serves every project (the default)
+  --project     The copy in this directory's project
+  --dry-run     Name the files that would change
+
+Example:
+  toolmend uninstall --project`,
+
+  async run(args) {
+    const { values } = parseArgs({ args, options: shared })
+    const scope = scopeOf(values)
+    const setup = editableSetup()
+    const draft = new Draft()
+    removeCopies(draft, copiesIn(setup, scope))
+    const changes = draft.save({ dryRun: values["dry-run"] })
+    if (!changes.length) changes.push(`toolmend is not installed ${values.project ? "in this project" : "globally"}.`)
+    else if (!values["dry-run"]) changes.push("Restart OpenCode.")
+
+    const other = scope === "global" ? "project" : "global"
+    const [left] = copiesIn(setup, other)
+    if (left) changes.push(`A ${other} copy remains, in ${fileOf(left)}. To remove it: toolmend uninstall --${other}`)
+    return say(changes)
+  },
+}
+
+export const bundle: Command = {
+  help: `Usage: toolmend bundle [file or directory]
+
+Writes the plugin as one self-contained file, by default ./${DROP_IN_NAME}.
+Copy it into ~/.config/opencode/plugins/ or a project's .opencode/plugins/ on any machine.
+It needs no network, Node or npm there.
+
+Example:
+  toolmend bundle /media/usb/${DROP_IN_NAME}`,
+
+  async run(args) {
+    const { positionals } = parseArgs({ args, allowPositionals: true })
+    const [target = ".", ...extra] = positionals
+    if (extra.length) throw new UserError("bundle writes one file. See toolmend bundle --help.")
+    const isDirectory = target.endsWith("/") || fs.statSync(target, { throwIfNoEntry: false })?.isDirectory()
+    const file = path.resolve(target, isDirectory ? DROP_IN_NAME : "")
+    if (!file.endsWith(".js")) throw new UserError(`the name must end in .js for OpenCode to load it: ${file}`)
+    if (contentOf(file)?.startsWith(DROP_IN_MARK) === false) {
+      throw new UserError(`${file} exists, and toolmend did not write it. Choose another name.`)
+    }
+    const draft = new Draft()
+    draft.setDropIn(file, await bundleDropIn())
+    return say([draft.save()[0] ?? `${file} is up to date.`])
+  },
+}
+
+function scopeOf({ global, project }: { global: boolean; project: boolean }): Scope {
+  if (global && project) throw new UserError("choose --global or --project, not both.")
+  return project ? "project" : "global"
+}
+
+/** A config that cannot be read might hold another copy, so none is edited. */
+function editableSetup(): Setup {
+  const setup = readSetup(process.cwd())
+  if (setup.unreadable.length) throw new UserError(`${setup.unreadable[0]} Nothing was changed.`)
+  return setup
+}
+
+function say(lines: string[]): number {
+  console.log(printable(lines.join("\n")))
+  return 0
+}

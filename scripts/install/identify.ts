@@ -1,0 +1,63 @@
+import { createHash } from "node:crypto"
+import fs from "node:fs"
+import os from "node:os"
+import path from "node:path"
+import { fileURLToPath } from "node:url"
+import { xdgCache } from "xdg-basedir"
+import { manifest } from "../cli/package"
+import { DROP_IN_MARK } from "./drop-in"
+import type { Major } from "./places"
+
+/** The last part of a package spec, URL or path, without its version or extension. */
+const OUR_NAME = /(^|[/\\:])(opencode-)?toolmend(-\d[^/\\]*)?(\.git|\.[jt]s)?[/\\]?([@#].*)?$/
+
+/** Whether a plugin entry or drop-in file is some copy of toolmend. `directory` is where a relative path starts. */
+export function isOurs(spec: string, directory: string): boolean {
+  const local = localPath(spec, directory)
+  // What is there decides. A name is all that is left of a clone that has been moved or deleted.
+  if (local && fs.existsSync(local)) return holdsToolmend(fs.realpathSync(local))
+  if (local) return OUR_NAME.test(local.replace(/[/\\]plugin[/\\]index\.ts$/, ""))
+  const repository = spec.startsWith("git+file://") && localPath(spec.slice("git+".length), directory)
+  if (repository && packageName(repository) === manifest.name) return true
+  return OUR_NAME.test(spec) || spec.startsWith(`${manifest.name}@`) || !!(fetched(spec, 1) ?? fetched(spec, 2))
+}
+
+/** The file or directory that a spec names, unless it is a package for OpenCode to fetch. */
+export function localPath(spec: string, directory: string): string | undefined {
+  if (spec.startsWith("file:///") && URL.canParse(spec)) return fileURLToPath(spec)
+  return spec.startsWith(".") || path.isAbsolute(spec) ? path.resolve(directory, spec) : undefined
+}
+
+/** Where OpenCode keeps the copy of toolmend that it fetched for a package spec. */
+export function fetched(spec: string, major: Major): string | undefined {
+  const cache = path.join(xdgCache ?? os.tmpdir(), "opencode")
+  const digest = createHash("sha256").update(spec).digest("hex").slice(0, 12)
+  const installs =
+    major === 1
+      ? [path.join(cache, "packages", spec)]
+      : listing(path.join(cache, "npm"))
+          .filter((each) => each.endsWith(`-${digest}`))
+          .flatMap(listing)
+  const copies = installs.map((each) => path.join(each, "node_modules", manifest.name))
+  return copies.findLast((each) => fs.existsSync(each))
+}
+
+/** A directory's entries as sorted full paths. None when it is not a directory. */
+export function listing(directory: string): string[] {
+  const names = fs.existsSync(directory) && fs.statSync(directory).isDirectory() ? fs.readdirSync(directory) : []
+  return names.sort().map((name) => path.join(directory, name))
+}
+
+function holdsToolmend(target: string): boolean {
+  if (fs.statSync(target).isDirectory()) return packageName(target) === manifest.name
+  if (target.endsWith(path.join("plugin", "index.ts"))) return holdsToolmend(path.resolve(target, "..", ".."))
+  return fs.readFileSync(target, "utf8").startsWith(DROP_IN_MARK)
+}
+
+function packageName(directory: string): unknown {
+  try {
+    return (JSON.parse(fs.readFileSync(path.join(directory, "package.json"), "utf8")) as { name?: unknown }).name
+  } catch {
+    return undefined
+  }
+}

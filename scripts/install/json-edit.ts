@@ -1,0 +1,99 @@
+/**
+ * Edits to a JSONC text that leave every other character where it is.
+ * jsonc-parser's `modify` reformats the neighbouring lines, drops comments beside a removed item, and can write invalid JSON.
+ */
+import { createScanner, findNodeAtLocation, parseTree, type JSONPath, type Node } from "jsonc-parser"
+import { PLACEHOLDER } from "./config-file"
+
+/** The source of the value at `where`. */
+export function sourceAt(text: string, where: JSONPath): string {
+  const node = nodeAt(text, where)
+  return text.slice(node.offset, end(node))
+}
+
+export function replaceAt(text: string, where: JSONPath, source: string): string {
+  const node = nodeAt(text, where)
+  return splice(text, node.offset, end(node), source)
+}
+
+/** Adds an item to the array, or a `"key": value` to the object, at `where`, laid out like the one before it. */
+export function appendAt(text: string, where: JSONPath, source: string): string {
+  const parent = nodeAt(text, where)
+  const last = parent.children?.at(-1)
+  const close = end(parent) - 1
+  const comma = last && commaAfter(text, last)
+  const item = comma === undefined ? source : `${source},`
+  const tailStart = last ? end(last) : parent.offset + 1
+  const tail = text.slice(tailStart, close)
+  const closingLine = /(\r?\n)[ \t]*$/.exec(tail)
+
+  let edited: string
+  if (closingLine) {
+    const indent = last ? indentAt(text, last.offset) : `${indentAt(text, close)}  `
+    edited = insert(text, tailStart + closingLine.index, `${closingLine[1]}${indent}${item}`)
+  } else {
+    edited = last ? insert(text, tailStart + tail.trimEnd().length, ` ${item}`) : insert(text, close, item)
+  }
+  return last && comma === undefined ? insert(edited, end(last), ",") : edited
+}
+
+/** Removes the item or property at `where`: the reverse of `appendAt`. Comments around it stay. */
+export function removeAt(text: string, where: JSONPath): string {
+  const value = nodeAt(text, where)
+  const node = value.parent?.type === "property" ? value.parent : value
+  const siblings = node.parent?.children ?? []
+  const previous = siblings[siblings.indexOf(node) - 1]
+  const comma = commaAfter(text, node)
+  const rest = comma === undefined ? text : splice(text, comma, comma + 1, "")
+
+  const before = rest.slice(0, node.offset)
+  const after = rest.slice(end(node))
+  const startsLine = /\n[ \t]*$/.test(before)
+  let edited: string
+  if (startsLine && /^[ \t]*\r?\n/.test(after)) edited = before.replace(/[ \t]*$/, "") + after.replace(/^.*\r?\n/, "")
+  else if (previous && !startsLine) edited = before.replace(/ $/, "") + after
+  else edited = before + after.replace(/^ /, "")
+
+  const dangling = comma === undefined && previous ? commaAfter(edited, previous) : undefined
+  return dangling === undefined ? edited : splice(edited, dangling, dangling + 1, "")
+}
+
+/** Adds a top-level property, to a text that may be empty or only comments. */
+export function addProperty(text: string, key: string, source: string): string {
+  const newline = text.includes("\r\n") ? "\r\n" : "\n"
+  const gap = /[^\n\uFEFF]$/.test(text) ? newline : ""
+  const object = treeOf(text) ? text : `${text}${gap}{${newline}}${newline}`
+  return appendAt(object, [], `${JSON.stringify(key)}: ${source}`)
+}
+
+function treeOf(text: string): Node | undefined {
+  // Stand-ins of the same length keep the offsets true.
+  const plain = text.replace(/^\uFEFF/, " ").replace(PLACEHOLDER, (found) => "1".repeat(found.length))
+  return parseTree(plain, [], { allowTrailingComma: true })
+}
+
+function nodeAt(text: string, where: JSONPath): Node {
+  const tree = treeOf(text)
+  // Of two properties with one name, the last counts.
+  const top = where.length ? tree?.children?.findLast((each) => each.children?.[0]?.value === where[0]) : undefined
+  const start = where.length ? top?.children?.[1] : tree
+  const node = start && findNodeAtLocation(start, where.slice(1))
+  if (!node) throw new RangeError(`the config has no ${where.join(".")} to edit`)
+  return node
+}
+
+function commaAfter(text: string, node: Node): number | undefined {
+  const scanner = createScanner(text, true)
+  scanner.setPosition(end(node))
+  scanner.scan()
+  return text[scanner.getTokenOffset()] === "," ? scanner.getTokenOffset() : undefined
+}
+
+function indentAt(text: string, offset: number): string {
+  return /^[ \t]*/.exec(text.slice(text.lastIndexOf("\n", offset) + 1))?.[0] ?? ""
+}
+
+const end = (node: Node): number => node.offset + node.length
+const insert = (text: string, at: number, added: string): string => splice(text, at, at, added)
+const splice = (text: string, from: number, to: number, added: string): string =>
+  text.slice(0, from) + added + text.slice(to)

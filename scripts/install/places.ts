@@ -1,0 +1,92 @@
+import fs from "node:fs"
+import os from "node:os"
+import path from "node:path"
+import { configDirectory } from "../../plugin/runtime/paths"
+
+export type Major = 1 | 2
+export type Scope = "global" | "project"
+
+/** A config file, or a directory whose `plugins/` OpenCode scans. It may not exist. */
+export interface Place {
+  path: string
+  scope: Scope
+  readBy: Major[]
+  /** On 1.x the files in the global directory do not add up their plugin lists: the last list replaces the others. */
+  exclusive?: boolean
+}
+
+export interface Places {
+  /** The git work tree, or else the directory itself. */
+  projectRoot: string
+  /** The global directory that both majors read. */
+  globalDirectory: string
+  /** In the order of loading. */
+  configs: Place[]
+  directories: Place[]
+}
+
+const CONFIG_NAMES = ["opencode.json", "opencode.jsonc"]
+
+/** Everywhere that OpenCode looks when it is started in `cwd`. */
+export function placesFor(cwd: string): Places {
+  const { OPENCODE_CONFIG: customFile, OPENCODE_CONFIG_DIR: customDirectory } = process.env
+  const chain = ancestors(cwd)
+  const workTree = chain.findLast((each) => fs.existsSync(path.join(each, ".git")))
+  const projectRoot = workTree ?? cwd
+
+  // 1.x stops at the work tree, and 2.x goes on up. What is above a project serves other projects too.
+  const upward = chain.map((each): Place => {
+    const inside = each.length >= projectRoot.length
+    return { path: each, scope: inside ? "project" : "global", readBy: inside || !workTree ? [1, 2] : [2] }
+  })
+  // OPENCODE_CONFIG_DIR adds a directory on 1.x, and replaces the usual one on 2.x.
+  const usual: Place = { path: configDirectory, scope: "global", readBy: customDirectory ? [1] : [1, 2] }
+  const others = [
+    ...upward.map((place) => within(place, ".opencode")),
+    { path: path.join(os.homedir(), ".opencode"), scope: "global", readBy: [1] } satisfies Place,
+    ...fromEnvironment(customDirectory),
+  ]
+  const configsIn = (place: Place) => CONFIG_NAMES.map((name) => within(place, name))
+  return {
+    projectRoot,
+    globalDirectory: path.resolve(customDirectory || configDirectory),
+    configs: distinct([
+      { ...within(usual, "config.json"), readBy: [1], exclusive: true },
+      ...configsIn({ ...usual, exclusive: true }),
+      ...fromEnvironment(customFile),
+      ...upward.flatMap(configsIn),
+      ...others.flatMap(configsIn),
+    ]),
+    directories: distinct([usual, ...others]),
+  }
+}
+
+/** From the root of the file system down to `directory`. */
+function ancestors(directory: string): string[] {
+  const parent = path.dirname(directory)
+  return parent === directory ? [directory] : [...ancestors(parent), directory]
+}
+
+function within(place: Place, name: string): Place {
+  return { ...place, path: path.join(place.path, name) }
+}
+
+function fromEnvironment(value: string | undefined): Place[] {
+  return value ? [{ path: path.resolve(value), scope: "global", readBy: [1, 2] }] : []
+}
+
+/** One file can be reached twice, as when the command runs in the dotfiles folder that the global config links to. */
+function distinct(places: Place[]): Place[] {
+  const byTarget = new Map<string, Place>()
+  for (const place of places) {
+    const target = realPath(place.path)
+    const first = byTarget.get(target) ?? place
+    const scope = first.scope === "global" ? "global" : place.scope
+    byTarget.set(target, { ...first, scope, readBy: [...new Set([...first.readBy, ...place.readBy])] })
+  }
+  return [...byTarget.values()]
+}
+
+export function realPath(file: string): string {
+  return fs.existsSync(file) ? fs.realpathSync(file) : file
+}

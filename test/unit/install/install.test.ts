@@ -1,0 +1,178 @@
+import fs from "node:fs"
+import { describe, expect, test } from "bun:test"
+import { parseJsonc } from "../../../plugin/runtime/jsonc"
+import { repository } from "../../support/builds"
+import { temporaryHomes, toolmend } from "../../support/cli"
+
+const homeWith = temporaryHomes()
+const GLOBAL = ".config/opencode/opencode.json"
+const DROP_IN = ".config/opencode/plugins/toolmend.js"
+const OLD_DROP_IN = "// opencode-toolmend drop-in 0.0.1\nexport default {}\n"
+const ours = JSON.stringify(repository)
+
+describe("a config as its owner saved it", () => {
+  const commented = '{\n  // mine\n  "model": "a/b", /* keep */\n  "plugin": [\n    "other", // why\n  ],\n}\n'
+  test.each([
+    ["comments and trailing commas", commented],
+    ["CRLF and a BOM", `\uFEFF${commented.replaceAll("\n", "\r\n")}`],
+    ["tabs and no list", '{\n\t"model": "a/b" // é\n}'],
+    ["an empty list", '{"plugin":[]}'],
+    ["a bare placeholder", '{ "plugin": ["other"], "server": { "port": {env:PORT} } }'],
+  ])("with %s gains only our entry, once, and is restored by uninstall", async (_, original) => {
+    const home = homeWith({ [GLOBAL]: original })
+    home.env.PORT = "1"
+    expect((await toolmend(home, "install")).code).toBe(0)
+    expect(parseJsonc(home.read(GLOBAL).replace("{env:PORT}", "1"))).toMatchObject({
+      plugin: original.includes("other") ? ["other", repository] : [repository],
+    })
+    expect(home.read(`${GLOBAL}.toolmend-1.bak`)).toBe(original)
+
+    const installed = home.snapshot()
+    expect((await toolmend(home, "install")).stdout).toStartWith("Nothing to change.")
+    expect(home.snapshot()).toEqual(installed)
+
+    await toolmend(home, "uninstall")
+    expect(home.read(GLOBAL)).toBe(original)
+    expect(home.read(`${GLOBAL}.toolmend-1.bak`)).toBe(original)
+    expect(await toolmend(home, "uninstall")).toMatchObject({
+      code: 0,
+      stdout: "toolmend is not installed globally.\n",
+    })
+  })
+
+  test.each([
+    [GLOBAL, '{\n  "a": 1\n  "b": 2\n}', "opencode.json: line 3 is not valid JSON"],
+    ["project/opencode.jsonc", '{\n"a": "\n}', "opencode.jsonc: line 2 is not valid JSON"],
+    [GLOBAL, "[]", "must hold a JSON object"],
+    [GLOBAL, '{"plugin": "x"}', '"plugin" must be a list'],
+    [GLOBAL, Buffer.from("\uFEFF{}", "utf16le"), "Save it as UTF-8"],
+    [GLOBAL, Buffer.from("{} // é", "latin1"), "Save it as UTF-8"],
+  ])("that cannot be edited (%#) stops everything, with the cause in one line", async (name, content, cause) => {
+    const home = homeWith({ [name]: content, "project/opencode.json": `{"plugin": [${ours}]}` })
+    const before = home.snapshot()
+    const { code, stderr } = await toolmend(home, "install")
+    expect(code).toBe(2)
+    expect(stderr).toContain(cause)
+    expect(stderr).toMatch(/^toolmend: .* Nothing was changed\.\n$/)
+    expect(home.snapshot()).toEqual(before)
+  })
+
+  test("behind a link stays a link, and its backup is as private as it is", async () => {
+    const home = homeWith({ "dotfiles/opencode.json": "{}", ".config/opencode/other": "" })
+    fs.chmodSync(home.at("dotfiles/opencode.json"), 0o600)
+    fs.symlinkSync(home.at("dotfiles/opencode.json"), home.at(GLOBAL))
+    // Here the one file is both the global config and the project's.
+    const inDotfiles = { ...home, project: home.at("dotfiles") }
+    await toolmend(inDotfiles, "install")
+    await toolmend(inDotfiles, "install")
+    expect(fs.lstatSync(home.at(GLOBAL)).isSymbolicLink()).toBe(true)
+    expect(home.read("dotfiles/opencode.json")).toBe(`{"plugin": [${ours}]}`)
+    expect(fs.statSync(home.at(`${GLOBAL}.toolmend-1.bak`)).mode & 0o777).toBe(0o600)
+  })
+})
+
+describe("where the entry goes", () => {
+  test("into a new config under XDG_CONFIG_HOME, or OPENCODE_CONFIG_DIR when that is set", async () => {
+    const home = homeWith()
+    home.env.XDG_CONFIG_HOME = home.at("xdg")
+    await toolmend(home, "install")
+    expect(home.snapshot()).toEqual({ "xdg/opencode/opencode.json": `{\n  "plugin": [${ours}]\n}\n` })
+    home.env.OPENCODE_CONFIG_DIR = home.at("custom")
+    await toolmend(home, "install")
+    expect(home.read("custom/opencode.json")).toContain(ours)
+    expect(home.read("xdg/opencode/opencode.json")).not.toContain(ours)
+  })
+
+  test("into the list that 1.x uses, since a list in a later file would replace it", async () => {
+    const home = homeWith({ [GLOBAL]: '{"plugin": ["other"]}', [`${GLOBAL}c`]: '{"model": "a/b"}' })
+    await toolmend(home, "install")
+    expect(home.read(GLOBAL)).toBe(`{"plugin": ["other", ${ours}]}`)
+    expect(home.read(`${GLOBAL}c`)).toBe('{"model": "a/b"}')
+  })
+
+  test("last, with its options and their comments", async () => {
+    const entry = (spec: string) => `[${spec}, { "cap": 1 /* low */, "tmpDir": "{env:HOME}/x" }]`
+    const home = homeWith({ [GLOBAL]: `{"plugin": [${entry('"/moved/toolmend"')}, "other"]}` })
+    await toolmend(home, "install")
+    expect(home.read(GLOBAL)).toBe(`{"plugin": ["other", ${entry(ours)}]}`)
+  })
+
+  test("in 2.x's form where the config has 2.x's list", async () => {
+    const home = homeWith({ [GLOBAL]: `{"plugin": [["opencode-toolmend@1", {"cap": 1}]], "plugins": ["-x"]}` })
+    await toolmend(home, "install")
+    expect(parseJsonc(home.read(GLOBAL))).toEqual({ plugins: ["-x", { package: repository, options: { cap: 1 } }] })
+  })
+
+  test("with --project, at the root of the work tree", async () => {
+    const home = homeWith({ "project/src/a.txt": "" })
+    await toolmend({ ...home, project: home.at("project/src") }, "install", "--project")
+    expect(Object.keys(home.snapshot())).toEqual(["project/opencode.json", "project/src/a.txt"])
+    expect((await toolmend(home, "uninstall")).stdout).toContain("toolmend uninstall --project")
+    await toolmend(home, "uninstall", "--project")
+    expect(parseJsonc(home.read("project/opencode.json"))).toEqual({})
+  })
+
+  test("nowhere, with --dry-run", async () => {
+    const home = homeWith()
+    expect((await toolmend(home, "install", "--dry-run")).stdout).toBe(`Would write ${home.at(GLOBAL)}\n`)
+    expect(home.snapshot()).toEqual({})
+  })
+})
+
+describe("one active copy", () => {
+  test("a global install replaces every other, and leaves strangers alone", async () => {
+    const strangers = ["opencode-toolmend-extras", "./toolmend", "my-toolmend"]
+    const copies = ["git+https://example.invalid/me/toolmend.git#main", `file://${repository}/plugin/index.ts`]
+    const home = homeWith({
+      [GLOBAL]: JSON.stringify({ plugin: [[copies[0], { cap: 1 }], ...strangers, [copies[1], { log: false }]] }),
+      ".config/opencode/toolmend/package.json": '{"name": "something-else"}',
+      ".config/opencode/plugin/renamed.js": OLD_DROP_IN,
+      ".config/opencode/plugin/other.js": "// about toolmend",
+      "project/opencode.json": `{"plugin": [[${ours}, {"cap": 9}]]}`,
+      "project/.opencode/plugins/toolmend.js": OLD_DROP_IN,
+    })
+    await toolmend(home, "install")
+    expect(parseJsonc(home.read(GLOBAL))).toEqual({ plugin: [...strangers, [repository, { cap: 1, log: false }]] })
+    expect(home.read("project/opencode.json")).toBe("{}")
+    expect(parseJsonc(home.read("project/.opencode/toolmend.json"))).toEqual({ cap: 9 })
+    expect(Object.keys(home.snapshot()).filter((name) => name.endsWith(".js"))).toEqual([
+      ".config/opencode/plugin/other.js",
+    ])
+  })
+
+  test("a project gets none while a global one works", async () => {
+    const home = homeWith({ [GLOBAL]: `{"plugin": [${ours}]}` })
+    const before = home.snapshot()
+    expect((await toolmend(home, "install", "--project")).stdout).toContain("already installed for every project")
+    expect(home.snapshot()).toEqual(before)
+
+    home.write(GLOBAL, '{"plugin": ["/deleted/toolmend"]}')
+    await toolmend(home, "install", "--project")
+    expect(home.read("project/opencode.json")).toContain(ours)
+  })
+
+  test("a drop-in takes over from an entry and its options, and stays a drop-in", async () => {
+    const home = homeWith({
+      [GLOBAL]: `{"plugin": [[${ours}, {"cap": 1, "log": false}]]}`,
+      ".config/opencode/toolmend.jsonc": '{ "cap": 5 } // mine',
+    })
+    await toolmend(home, "install", "--drop-in")
+    expect(home.read(GLOBAL)).toBe("{}")
+    expect(home.read(".config/opencode/toolmend.jsonc")).toBe('{ "cap": 1, "log": false } // mine')
+    expect(home.read(DROP_IN)).not.toContain(repository)
+
+    home.write(DROP_IN, OLD_DROP_IN)
+    await toolmend(home, "install")
+    expect(home.read(DROP_IN)).toContain("Permission is hereby granted")
+    expect(home.read(GLOBAL)).toBe("{}")
+    await toolmend(home, "uninstall")
+    expect(fs.existsSync(home.at(DROP_IN))).toBe(false)
+  })
+
+  test("a file of the user's own is never overwritten", async () => {
+    const home = homeWith({ [DROP_IN]: "// mine" })
+    expect((await toolmend(home, "install", "--drop-in")).stderr).toContain("toolmend did not write it")
+    expect((await toolmend(home, "bundle", home.at(DROP_IN))).stderr).toContain("toolmend did not write it")
+    expect(home.snapshot()).toEqual({ [DROP_IN]: "// mine" })
+  })
+})
