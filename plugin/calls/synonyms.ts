@@ -1,0 +1,69 @@
+/** `file_path`, `File Path` and `"filePath":` all give `filepath`. */
+export function squash(name: string): string {
+  return name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "")
+}
+
+const FILE = "filepath path file filename pathname fullpath abspath absolutepath relativepath targetfile targetpath"
+const DIRECTORY = "dir directory folder cwd dirpath directorypath targetdirectory workdir workingdirectory"
+const AGENT = "agent agenttype agentname subagent subagenttype subagentname type"
+
+/** For each real key, the keys that models send in its place. All are squashed. */
+const SYNONYMS: Record<string, string> = {
+  filepath: `${FILE} filetoread filetoedit outputpath outputfile destination dest`,
+  path: `${FILE} ${DIRECTORY} filetoread filetoedit outputpath outputfile destination dest searchpath basepath root paths`,
+  content: "contents filecontent filecontents filetext filedata newcontent codecontent textcontent text body data code",
+  oldstring: "old oldstr oldtext oldcontent oldcode oldvalue search searchstring searchtext find findtext original",
+  newstring: "new newstr newtext newcontent newcode newvalue replace replacestring replacetext replacewith replacement",
+  replaceall: "all global replaceglobal allowmultiple alloccurrences replacealloccurrences",
+  command: "cmd cmdline commandline commands script shell bash shellcommand bashcommand argv code",
+  workdir: `${DIRECTORY} workingdir currentdirectory execdir`,
+  pattern: "query regex regexp search searchpattern searchterm searchstring searchquery glob globpattern filepattern",
+  include: "glob globs includes includepattern filepattern fileglob globpattern filefilter",
+  offset: "start startline linestart fromline firstline startlinenumber lineoffset line",
+  limit: "maxlines numlines nlines linecount linelimit count maxresults headlimit",
+  patchtext: "patch diff patchcontent content text",
+  url: "uri link href address",
+  query: "q search searchquery searchterm",
+  todos: "todo todolist items tasks list",
+  status: "state",
+  subagenttype: AGENT,
+  agent: AGENT,
+  prompt: "instructions instruction message task",
+  question: "text prompt",
+  header: "title label",
+  options: "choices answers",
+  label: "text title name value",
+  multiple: "multiselect allowmultiple",
+  literal: "fixedstrings",
+  background: "runinbackground isbackground",
+}
+
+/** Where a key means something else in one tool. These lists replace the general ones. */
+const SYNONYMS_IN_TOOL: Record<string, string> = {
+  "todowrite.content": "task text title description todo name subject",
+  "skill.name": "skill skillname id skillid",
+  "skill.id": "skill skillname name skillid",
+  "task.command": "",
+  "task.description": "title summary",
+  "subagent.description": "title summary",
+}
+
+const toSets = (table: Record<string, string>) =>
+  new Map(Object.entries(table).map(([key, words]) => [key, new Set(words.split(" ").filter(Boolean))]))
+const general = toSets(SYNONYMS)
+const inTool = toSets(SYNONYMS_IN_TOOL)
+
+export function isSynonym(sent: string, key: string, tool = ""): boolean {
+  const real = squash(key)
+  return (inTool.get(`${tool}.${real}`) ?? general.get(real))?.has(squash(sent)) ?? false
+}
+
+/** One letter dropped, doubled or swapped. A changed letter is left out: `context` is no slip for `content`. */
+export function isSlip(sent: string, key: string): boolean {
+  const [a, b] = [squash(sent), squash(key)]
+  if (b.length < 4 || Math.abs(a.length - b.length) > 1) return false
+  let at = 0
+  while (at < a.length && a[at] === b[at]) at++
+  if (a.length !== b.length) return a.slice(at + 1) === b.slice(at) || a.slice(at) === b.slice(at + 1)
+  return a[at] === b[at + 1] && a[at + 1] === b[at] && a.slice(at + 2) === b.slice(at + 2)
+}
