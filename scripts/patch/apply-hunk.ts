@@ -1,0 +1,39 @@
+import type { SgNode } from "@ast-grep/napi"
+import { HunkError } from "./hunk-error"
+import { matchHunk, type Match } from "./match"
+import type { Hunk } from "./parse"
+import { countSyntaxErrors, itemsOf, parseSource } from "./pattern"
+import { rewrite } from "./rewrite"
+import { applyTextHunk } from "./text-hunk"
+
+let lastParsed: { source: string; root: SgNode } | undefined
+
+/** Gives the changed text, or throws a `HunkError`. */
+export function applyHunk(hunk: Hunk, source: string): string {
+  if (!/\.[cm]?ts$/.test(hunk.file)) return applyTextHunk(hunk, source)
+  const root = parseOnce(source)
+  const addsOnly = hunk.lines.every(({ sign }) => sign === "+")
+  const result = rewrite(addsOnly ? afterLastImport(hunk, root) : matchHunk(hunk, root, source), source)
+  if (countSyntaxErrors(parseOnce(result)) > countSyntaxErrors(root)) throw new HunkError("leaves a syntax error")
+  return result
+}
+
+/** One hunk's result is the next one's source. */
+function parseOnce(source: string): SgNode {
+  if (lastParsed?.source !== source) lastParsed = { source, root: parseSource(source) }
+  return lastParsed.root
+}
+
+function afterLastImport(hunk: Hunk, root: SgNode): Match {
+  const lines = hunk.lines.map(({ text }) => text)
+  if (!lines[0]?.startsWith("import ")) throw new HunkError("has only plus lines, which must be imports")
+  const imports = itemsOf(root).filter((node) => node.is("import_statement"))
+  const last = imports.at(-1)
+  if (!last) throw new HunkError("matches nowhere (found no import to follow)")
+  if (imports.some((node) => lines.includes(node.text()))) throw new HunkError("adds an import that is already there")
+  const steps: Match["steps"] = [
+    { kind: "keep", node: last, pattern: "" },
+    { kind: "add", lines },
+  ]
+  return { steps, captures: new Map(), last }
+}

@@ -1,0 +1,101 @@
+import { spawnSync } from "node:child_process"
+import { structuredPatch } from "diff"
+import type { Checkout, Content, Read } from "./checkout"
+import { fateOf, type Change } from "./later-edits"
+import { PACKAGE } from "./parse"
+import { readRecord } from "./record"
+import { filesIn, missingImports, renderFile, type Problem } from "./render"
+import type { Patch } from "./series"
+
+/** One patch as plain changes, on top of those exported before it. */
+interface Commit {
+  patch: Patch
+  changes: Change[]
+}
+
+export interface Exported {
+  name: string
+  text: string
+}
+
+export const FORMATS: Record<string, (commits: Commit[], checkout: Checkout) => Exported[]> = {
+  git: asMails,
+  "patch-package": asPatchPackage,
+}
+
+/** Starts from the checkout as it is without toolmend, so it makes no difference whether the series is applied. */
+export function commitsOf(
+  checkout: Checkout,
+  read: Read,
+  patches: Patch[],
+): { commits: Commit[]; problems: Problem[] } {
+  const recorded = readRecord(read).changes
+  const originalOf = (file: string) => {
+    const change = recorded.find((each) => each.file === file)
+    return change ? (fateOf(change, read(file)).original ?? change.before) : read(file)
+  }
+  const problems = patches.flatMap((patch) => missingImports(checkout, patch))
+  const latest = new Map<string, Content>()
+  const commits = patches.map((patch) => {
+    const changes = filesIn(checkout, [patch]).flatMap((file) => {
+      if (latest.has(file) && patch.newFiles.has(file)) return []
+      const before = latest.get(file) ?? originalOf(file)
+      const rendered = renderFile(file, before, [patch])
+      problems.push(...rendered.problems)
+      latest.set(file, rendered.content)
+      return [{ file, before, after: rendered.content }]
+    })
+    return { patch, changes }
+  })
+  return { commits, problems }
+}
+
+function asMails(commits: Commit[], checkout: Checkout): Exported[] {
+  const git = (...args: string[]) => spawnSync("git", args, { cwd: checkout.directory, encoding: "utf8" }).stdout ?? ""
+  const name = git("config", "user.name").trim() || "toolmend"
+  const email = git("config", "user.email").trim() || "toolmend@localhost"
+  // `git am` patches the index, which has LF where only the working tree was converted to CRLF.
+  const asStored = (change: Change): Change => {
+    const converted = change.before?.includes("\r\n") && git("ls-files", "--eol", "--", checkout.pathOf(change.file))
+    if (!converted || !converted.startsWith("i/lf")) return change
+    const toLf = (content: Content) => content?.replaceAll("\r\n", "\n") ?? null
+    return { file: change.file, before: toLf(change.before), after: toLf(change.after) }
+  }
+  return commits.map(({ patch, changes }) => {
+    const header = [
+      `From ${"0".repeat(40)} Mon Sep 17 00:00:00 2001`,
+      `From: ${name} <${email}>`,
+      `Subject: [PATCH] ${patch.subject}`,
+      "MIME-Version: 1.0",
+      "Content-Type: text/plain; charset=UTF-8",
+      "Content-Transfer-Encoding: 8bit",
+    ]
+    const diffs = changes.map((change) => gitDiff(asStored(change), change.file))
+    return { name: `${patch.name}.patch`, text: `${header.join("\n")}\n\n${patch.body}\n---\n${diffs.join("")}` }
+  })
+}
+
+function asPatchPackage(commits: Commit[], { version }: Checkout): Exported[] {
+  return commits.map(({ patch, changes }, index) => {
+    const [, number = index + 1, title] = /^(?:(\d+)-)?(.*)$/.exec(patch.name) ?? []
+    const comment = `${patch.subject}\n\n${patch.body}`.replace(/^/gm, "# ").replace(/ $/gm, "")
+    const diffs = changes.map((change) => gitDiff(change, change.file.replace(PACKAGE, "node_modules/opencode/")))
+    const name = `opencode+${version}+${String(Number(number)).padStart(3, "0")}+${title}.patch`
+    return { name, text: `${comment}\n${diffs.join("")}` }
+  })
+}
+
+function gitDiff({ before, after }: Change, file: string): string {
+  const { hunks } = structuredPatch(file, file, before ?? "", after ?? "", "", "", { context: 3 })
+  const range = (start: number, count: number) => `${count ? start : start - 1},${count}`
+  const lines = [
+    `diff --git a/${file} b/${file}`,
+    ...(before === null ? ["new file mode 100644", "--- /dev/null"] : [`--- a/${file}`]),
+    `+++ b/${file}`,
+    ...hunks.flatMap((hunk) => [
+      `@@ -${range(hunk.oldStart, hunk.oldLines)} +${range(hunk.newStart, hunk.newLines)} @@`,
+      ...hunk.lines,
+    ]),
+  ]
+  return `${lines.join("\n")}\n`
+}

@@ -1,0 +1,74 @@
+import { diffArrays } from "diff"
+import type { Content } from "./checkout"
+
+/** What toolmend did, or is about to do, to one file. */
+export interface Change {
+  file: string
+  before: Content
+  after: Content
+}
+
+/** What has become of a change, and the file without it. */
+export type Fate =
+  /** The file is as toolmend left it. */
+  | { kind: "intact"; original: Content }
+  /** The user has edited other lines. */
+  | { kind: "edited"; original: Content }
+  /** Nothing of the change is left, as after `git reset --hard` and perhaps a pull. */
+  | { kind: "gone"; original: Content }
+  /** The user has edited the very lines that toolmend wrote. */
+  | { kind: "entangled"; original?: undefined }
+
+interface Splice {
+  start: number
+  end: number
+  lines: string[]
+}
+
+export function fateOf({ before, after }: Change, current: Content): Fate {
+  if (current === after) return { kind: "intact", original: before }
+  if (current === before || current === null) return { kind: "gone", original: current }
+  if (before === null || after === null) return { kind: "entangled" }
+  const original = merge(after, before, current)
+  if (original !== undefined) return { kind: "edited", original }
+
+  const marks = after.split("\n").filter((line) => !before.includes(line.trim()))
+  // A change that only moves lines leaves no mark; it is gone if it can be made again.
+  const isGone = marks.length
+    ? marks.every((line) => !current.includes(line.trim()))
+    : merge(before, after, current) !== undefined
+  return isGone ? { kind: "gone", original: current } : { kind: "entangled" }
+}
+
+/** Makes both sets of edits to `base`, or gives `undefined` if they touch the same lines. */
+function merge(base: string, first: string, second: string): string | undefined {
+  const lines = linesOf(base)
+  const ours = splicesOf(lines, linesOf(first))
+  const theirs = splicesOf(lines, linesOf(second))
+  const collide = (a: Splice, b: Splice) =>
+    (a.start < b.end && b.start < a.end) || (a.start === b.start && a.end === b.end)
+  if (ours.some((a) => theirs.some((b) => collide(a, b)))) return undefined
+  for (const splice of [...ours, ...theirs].sort((a, b) => b.start - a.start || b.end - a.end)) {
+    lines.splice(splice.start, splice.end - splice.start, ...splice.lines)
+  }
+  return lines.join("")
+}
+
+function linesOf(text: string): string[] {
+  return text.split(/(?<=\n)/)
+}
+
+function splicesOf(from: string[], to: string[]): Splice[] {
+  const splices: Splice[] = []
+  let position = 0
+  for (const { added, removed, value } of diffArrays(from, to)) {
+    const start = position
+    if (!added) position += value.length
+    if (!added && !removed) continue
+    if (splices.at(-1)?.end !== start) splices.push({ start, end: start, lines: [] })
+    const splice = splices.at(-1) as Splice
+    splice.end = position
+    if (added) splice.lines.push(...value)
+  }
+  return splices
+}

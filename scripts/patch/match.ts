@@ -1,0 +1,115 @@
+import type { SgNode } from "@ast-grep/napi"
+import { HunkError, onlyMatch } from "./hunk-error"
+import type { Hunk, HunkLine } from "./parse"
+import { findPattern, itemsOf, joinCaptures, readingsOf, type Captures, type Found, type NodePattern } from "./pattern"
+
+/** A hunk's body, in order, with its patterns replaced by the nodes that they matched. */
+export type Step =
+  { kind: "keep" | "remove"; node: SgNode; pattern: string } | { kind: "add"; lines: string[] } | { kind: "skip" }
+
+export interface Match {
+  steps: Step[]
+  captures: Captures
+  /** The last node that matched. */
+  last: SgNode | undefined
+}
+
+type Part = { kind: "keep" | "remove"; pattern: NodePattern } | Extract<Step, { kind: "add" | "skip" }>
+
+const DECLARATIONS = [
+  "variable_declarator",
+  "function_declaration",
+  "generator_function_declaration",
+  "class_declaration",
+  "method_definition",
+  "interface_declaration",
+  "type_alias_declaration",
+]
+
+/** The one run of sibling nodes that the hunk's body matches within its scopes. */
+export function matchHunk(hunk: Hunk, root: SgNode, source: string): Match {
+  let scopes: Found[] = [{ node: root, captures: new Map() }]
+  for (const scope of hunk.scopes) {
+    scopes = scopes.flatMap((outer) => narrow(outer, scope, source))
+    if (!scopes.length) throw new HunkError(`matches nowhere (found no ${scope})`)
+  }
+  const matches = partsOf(hunk.lines).flatMap((parts) => scopes.flatMap((scope) => runsOf(parts, scope, source)))
+  // Nested scopes, and two readings of one pattern, reach the same nodes.
+  const distinct = new Map(matches.map((match) => [nodesOf(match).map(placeOf).join(), match]))
+  return onlyMatch([...distinct.values()], (match) => (nodesOf(match)[0]?.range().start.line ?? 0) + 1)
+}
+
+function nodesOf({ steps }: Match): SgNode[] {
+  return steps.flatMap((step) => ("node" in step ? [step.node] : []))
+}
+
+function placeOf(node: SgNode): string {
+  const { start, end } = node.range()
+  return `${start.index}-${end.index}`
+}
+
+function narrow(outer: Found, scope: string, source: string): Found[] {
+  if (/^[A-Za-z_]\w*$/.test(scope)) {
+    const rule = { any: DECLARATIONS.map((kind) => ({ kind })), has: { field: "name", regex: `^${scope}$` } }
+    return outer.node.findAll({ rule }).map((node) => ({ node, captures: outer.captures }))
+  }
+  const found = readingsOf(scope).flatMap(([pattern, ...more]) =>
+    pattern && !more.length ? findPattern(pattern, outer.node, source) : [],
+  )
+  return found.flatMap((inner) => {
+    const captures = joinCaptures(outer.captures, inner.captures)
+    return captures ? [{ node: inner.node, captures }] : []
+  })
+}
+
+/** The body as patterns, additions and gaps, once for each reading of its patterns. */
+function partsOf(lines: HunkLine[]): Part[][] {
+  const isGap = ({ sign, text }: HunkLine) => sign === " " && text.trim() === "..."
+  const old = lines.map((line) => (line.sign === "+" || isGap(line) ? "" : line.text)).join("\n")
+  const isWhole = ({ firstLine, lastLine }: NodePattern) =>
+    lines.slice(firstLine, lastLine + 1).every((line) => line.sign === lines[firstLine]?.sign)
+  const readings = readingsOf(old).filter((patterns) => patterns.every(isWhole))
+  if (!readings.length) throw new HunkError("changes part of a pattern; make the outer part an @@ scope")
+
+  return readings.map((patterns) => {
+    const parts: Part[] = []
+    for (const [index, line] of lines.entries()) {
+      const previous = parts.at(-1)
+      if (isGap(line)) parts.push({ kind: "skip" })
+      else if (line.sign === "+" && previous?.kind === "add") previous.lines.push(line.text)
+      else if (line.sign === "+") parts.push({ kind: "add", lines: [line.text] })
+      for (const pattern of patterns.filter(({ firstLine }) => firstLine === index)) {
+        parts.push({ kind: line.sign === "-" ? "remove" : "keep", pattern })
+      }
+    }
+    return parts
+  })
+}
+
+function runsOf(parts: Part[], scope: Found, source: string): Match[] {
+  let runs: Match[] = [{ steps: [], captures: scope.captures, last: undefined }]
+  let mayBeFar = false
+  for (const part of parts) {
+    if (!("pattern" in part)) {
+      runs = runs.map((run) => ({ ...run, steps: [...run.steps, part] }))
+      mayBeFar ||= part.kind === "skip"
+      continue
+    }
+    const candidates = findPattern(part.pattern, scope.node, source)
+    runs = runs.flatMap((run) => {
+      const allowed = run.last && siblingsAfter(run.last).slice(0, mayBeFar ? undefined : 1)
+      return candidates.flatMap(({ node, captures: own }) => {
+        const captures = (allowed?.includes(node.id()) ?? true) && joinCaptures(run.captures, own)
+        const step = { kind: part.kind, node, pattern: part.pattern.text }
+        return captures ? [{ steps: [...run.steps, step], captures, last: node }] : []
+      })
+    })
+    mayBeFar = false
+  }
+  return runs
+}
+
+function siblingsAfter(node: SgNode): number[] {
+  const ids = itemsOf(node.parent() ?? node).map((sibling) => sibling.id())
+  return ids.slice(ids.indexOf(node.id()) + 1)
+}

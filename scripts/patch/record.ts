@@ -1,0 +1,43 @@
+import { UserError } from "../cli/command"
+import type { Content, Read } from "./checkout"
+import type { Change } from "./later-edits"
+import { PACKAGE } from "./parse"
+
+export interface AppliedPatch {
+  name: string
+  digest: string
+  files: string[]
+}
+
+/** Whole files rather than diffs, so that revert is exact and needs nothing from the series that was applied. */
+export interface PatchRecord {
+  patches: AppliedPatch[]
+  changes: Change[]
+}
+
+export const RECORD = `${PACKAGE}.toolmend-record.json`
+export const FORMAT = 1
+
+export function readRecord(read: Read): PatchRecord {
+  const text = read(RECORD)
+  if (text === null) return { patches: [], changes: [] }
+  const record = parseStored<PatchRecord>(RECORD, text)
+  if (Array.isArray(record?.patches) && Array.isArray(record.changes)) return record
+  throw new UserError(`${RECORD} is damaged. Restore the patched files with git, then delete it.`)
+}
+
+export function recordText(record: PatchRecord): Content {
+  return record.patches.length ? `${JSON.stringify({ format: FORMAT, ...record }, null, 2)}\n` : null
+}
+
+/** One of our files in a checkout, or `undefined` if it is not JSON. */
+export function parseStored<Stored>(file: string, text: string): Stored | undefined {
+  let stored: (Stored & { format?: number }) | null
+  try {
+    stored = JSON.parse(text) as typeof stored
+  } catch {
+    return undefined
+  }
+  if ((stored?.format ?? FORMAT) > FORMAT) throw new UserError(`${file} is from a newer toolmend. Update toolmend.`)
+  return stored ?? undefined
+}

@@ -1,0 +1,76 @@
+import { createHash } from "node:crypto"
+import fs from "node:fs"
+import path from "node:path"
+import { UserError } from "../cli/command"
+import { importsOf, type Imports } from "./imports"
+import { PACKAGE, parsePatch, type PatchText } from "./parse"
+
+export interface NewFile {
+  text: string
+  imports: Imports
+}
+
+export interface Patch extends Pick<PatchText, "subject" | "body" | "guard" | "hunks"> {
+  /** The file's name without `.patch`. */
+  name: string
+  /** What it adds and carries, by path in the checkout. Other patches may bring the same files. */
+  newFiles: Map<string, NewFile>
+  /** Changes whenever the patch would write something else. */
+  digest: string
+}
+
+const CARRIED_FROM = "plugin/"
+const CARRIED_TO = `${PACKAGE}src/toolmend/`
+
+/** The patches that `<project>/patches/series` lists, in order. */
+export function loadSeries(project: string): Patch[] {
+  // toolmend itself may have been cloned with CRLF line endings.
+  const read = (name: string, wantedBy: string) => {
+    const file = path.join(project, name)
+    if (!fs.existsSync(file)) throw new UserError(`${wantedBy} needs ${file}, which does not exist.`)
+    return new TextDecoder().decode(fs.readFileSync(file)).replaceAll("\r\n", "\n")
+  }
+  const loaded = new Map<string, NewFile>()
+  const newFile = (target: string, wantedBy: string) => {
+    const source = target.startsWith(CARRIED_TO)
+      ? target.replace(CARRIED_TO, CARRIED_FROM)
+      : target.replace(PACKAGE, "patches/files/")
+    const text = read(source, wantedBy)
+    if (!loaded.has(target)) loaded.set(target, { text, imports: importsOf(target, text) })
+    return loaded.get(target) as NewFile
+  }
+
+  const listed = read("patches/series", "toolmend patch").replace(/#.*/g, "").match(/\S+/g) ?? []
+  return listed.map((file) => {
+    const { adds, carries, ...patch } = parsePatch(file, read(`patches/${file}`, "The series"))
+    const newFiles = new Map(adds.map((target) => [target, newFile(target, file)]))
+    const carried = new Set(carries.map((entry) => path.posix.normalize(entry).replace(CARRIED_FROM, CARRIED_TO)))
+    for (const target of carried) {
+      if (!target.startsWith(CARRIED_TO)) throw new UserError(`${file} can only carry files under plugin/: ${target}`)
+      const each = newFile(target, file)
+      newFiles.set(target, each)
+      for (const imported of each.imports.files) carried.add(imported)
+    }
+    const content = [patch.hunks.map(({ file, scopes, lines }) => [file, scopes, lines]), [...newFiles]]
+    const digest = createHash("sha256").update(JSON.stringify(content)).digest("hex")
+    return { ...patch, name: file.replace(/\.patch$/, ""), newFiles, digest }
+  })
+}
+
+/** Every file that a patch changes or creates. */
+export function filesOf(patch: Patch): string[] {
+  return [...new Set([...patch.hunks.map((hunk) => hunk.file), ...patch.newFiles.keys()])]
+}
+
+/** The names that `--only` values stand for: `2`, `write-path-first` or both joined, in comma-separated lists. */
+export function pickNames(names: string[], only: string[]): string[] {
+  return only
+    .flatMap((value) => value.split(","))
+    .map((value) => {
+      const wanted = path.basename(value.trim(), ".patch")
+      const spellings = (name: string) => [name, name.replace(/^\d+-/, ""), name.replace(/-.*/, "")]
+      const name = names.find((each) => [wanted, wanted.padStart(4, "0")].some((it) => spellings(each).includes(it)))
+      if (!name) throw new UserError(`There is no patch ${JSON.stringify(value)}. Choose from ${names.join(", ")}.`)
+      return name
+    })
+}

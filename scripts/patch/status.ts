@@ -1,0 +1,27 @@
+import type { Read } from "./checkout"
+import { fateOf } from "./later-edits"
+import { readRecord } from "./record"
+import type { Patch } from "./series"
+
+export type State = "applied" | "not applied" | "outdated" | "incomplete" | "retired"
+
+export interface Status {
+  /** For the series, then for applied patches that have left it. */
+  states: Map<string, State>
+  /** Patched files that the user has edited since. */
+  edited: string[]
+}
+
+export function statusOf(read: Read, series: Patch[]): Status {
+  const record = readRecord(read)
+  const fates = new Map(record.changes.map((change) => [change.file, fateOf(change, read(change.file)).kind]))
+  const states = new Map<string, State>(series.map(({ name }) => [name, "not applied"]))
+  for (const { name, digest, files } of record.patches) {
+    const current = series.find((patch) => patch.name === name)
+    if (!current) states.set(name, "retired")
+    else if (files.some((file) => fates.get(file) === "gone")) states.set(name, "incomplete")
+    else states.set(name, current.digest === digest ? "applied" : "outdated")
+  }
+  const edited = [...fates].filter(([, fate]) => fate === "edited" || fate === "entangled").map(([file]) => file)
+  return { states, edited }
+}

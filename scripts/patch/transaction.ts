@@ -1,0 +1,117 @@
+import fs from "node:fs"
+import path from "node:path"
+import { UserError } from "../cli/command"
+import type { Checkout, Content, Read } from "./checkout"
+import { fateOf, type Change } from "./later-edits"
+import { PACKAGE } from "./parse"
+import { FORMAT, parseStored } from "./record"
+
+/** Written before the first file and deleted after the last, so that a run that died can be undone. */
+interface Journal {
+  pid: number
+  changes: Change[]
+}
+
+const JOURNAL = `${PACKAGE}.toolmend-journal.json`
+// Writing takes milliseconds. After this long, a live process with the journal's id is someone else.
+const LONGEST_RUN_MS = 30_000
+
+export function wasInterrupted(checkout: Checkout): boolean {
+  return checkout.read(JOURNAL) !== null
+}
+
+/** Reads the checkout as it will be once an interrupted run is undone. */
+export function settledReader(checkout: Checkout): Read {
+  const unfinished = readJournal(checkout)?.changes ?? []
+  return (file) => {
+    const change = unfinished.find((each) => each.file === file)
+    if (!change) return checkout.read(file)
+    const { original } = fateOf(change, checkout.read(file))
+    if (original !== undefined) return original
+    throw new UserError(`${file} was edited after a run was interrupted. Undo that edit, then try again.`)
+  }
+}
+
+/** Undoes a run that was interrupted, if there was one. */
+export function recover(checkout: Checkout): void {
+  if (!wasInterrupted(checkout)) return
+  const journal = readJournal(checkout)
+  const age = Date.now() - fs.statSync(checkout.pathOf(JOURNAL)).mtimeMs
+  if (journal && journal.pid !== process.pid && age < LONGEST_RUN_MS && isRunning(journal.pid)) throw busy()
+  const read = settledReader(checkout)
+  const originals = (journal?.changes ?? []).map(({ file }) => ({ file, content: read(file) }))
+  for (const { file, content } of originals) put(checkout, file, content)
+  fs.rmSync(checkout.pathOf(JOURNAL))
+}
+
+/** Makes all of the changes or none. */
+export function commit(checkout: Checkout, changes: Change[]): void {
+  if (!changes.length) return
+  const journal = checkout.pathOf(JOURNAL)
+  try {
+    const text = JSON.stringify({ format: FORMAT, pid: process.pid, changes })
+    fs.writeFileSync(journal, text, { flag: "wx", flush: true })
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "EEXIST") throw busy()
+    throw unwritten(error)
+  }
+  if (changes.some(({ file, before }) => checkout.read(file) !== before)) {
+    fs.rmSync(journal)
+    throw busy()
+  }
+  try {
+    for (const { file, after } of changes) put(checkout, file, after)
+  } catch (error) {
+    recover(checkout)
+    throw unwritten(error)
+  }
+  fs.rmSync(journal)
+}
+
+/** A journal that is cut short was being written when the run died, so no file had been touched. */
+function readJournal(checkout: Checkout): Journal | undefined {
+  return parseStored<Journal>(JOURNAL, checkout.read(JOURNAL) ?? "")
+}
+
+/** Replaces a file in one step, which also spares a package manager's cache that it may be hard-linked to. */
+function put(checkout: Checkout, file: string, content: Content): void {
+  const named = checkout.pathOf(file)
+  const existing = fs.existsSync(named) ? fs.statSync(named) : undefined
+  const target = existing ? fs.realpathSync(named) : named
+  const temporary = `${target}.toolmend-new`
+  if (fs.existsSync(temporary)) fs.rmSync(temporary)
+  if (content === null) {
+    if (existing) fs.rmSync(named)
+    removeIfEmpty(path.dirname(named))
+  } else if (content !== checkout.read(file)) {
+    fs.mkdirSync(path.dirname(target), { recursive: true })
+    fs.writeFileSync(temporary, content)
+    if (existing) fs.chmodSync(temporary, existing.mode)
+    fs.renameSync(temporary, target)
+  }
+}
+
+function removeIfEmpty(directory: string): void {
+  try {
+    fs.rmdirSync(directory)
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "ENOENT") return
+  }
+  removeIfEmpty(path.dirname(directory))
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0)
+  } catch {
+    return false
+  }
+}
+
+function busy(): UserError {
+  return new UserError("Something else is writing to this checkout. Nothing was changed; try again in a moment.")
+}
+
+function unwritten(error: unknown): UserError {
+  return new UserError(`Could not write to the checkout (${(error as Error).message}). Nothing was changed.`)
+}

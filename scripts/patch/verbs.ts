@@ -1,0 +1,135 @@
+import fs from "node:fs"
+import path from "node:path"
+import { UserError } from "../cli/command"
+import type { Checkout } from "./checkout"
+import { commitsOf, FORMATS } from "./export"
+import { planFor } from "./plan"
+import type { Problem } from "./render"
+import type { Patch } from "./series"
+import { statusOf, type State } from "./status"
+import { commit, recover, settledReader, wasInterrupted } from "./transaction"
+
+export interface Request {
+  checkout: Checkout
+  series: Patch[]
+  /** The names that `--only` picked, or all of them. */
+  picked: string[]
+  keepEdits: boolean
+  format: string
+  out: string
+}
+
+/** The command was understood, and the checkout does not allow it. */
+export class Refusal extends UserError {}
+
+/** Gives the lines to print, or throws having changed nothing. */
+export type Verb = (request: Request) => string[]
+
+const APPLIED: Record<State, string> = {
+  applied: "already applied",
+  "not applied": "applied",
+  outdated: "upgraded",
+  incomplete: "applied again",
+  retired: "reverted (no longer in the series)",
+}
+
+export const status: Verb = ({ checkout, series }) => {
+  const { states, edited } = statusOf(settledReader(checkout), series)
+  const isStale = [...states.values()].some((state) => state !== "applied" && state !== "not applied")
+  return [
+    heading(checkout),
+    ...table(states),
+    ...edited.map((file) => `Edited since: ${file}`),
+    ...(isStale ? ["Run apply to bring the checkout up to date."] : []),
+    ...(wasInterrupted(checkout) ? ["A run was interrupted. Run apply or revert, which undo it first."] : []),
+  ]
+}
+
+export const check: Verb = (request) => {
+  const { states, wanted, plan } = planApply(request)
+  const fails = (name: string) => plan.problems.some((problem) => problem.patch === name)
+  const verdict = (name: string) => (states.get(name) === "applied" ? "already applied" : "applies")
+  const rows = table(wanted.map(({ name }) => [name, fails(name) ? "does not apply" : verdict(name)]))
+  const lines = [heading(request.checkout), ...rows]
+  refuseOver(plan.problems, lines)
+  return [...lines, ...unguarded(wanted)]
+}
+
+export const apply: Verb = (request) => {
+  recover(request.checkout)
+  const { states, wanted, plan } = planApply(request)
+  refuseOver(plan.problems)
+  commit(request.checkout, plan.writes)
+  const done = [...states].filter(([name, state]) => state !== "not applied" || request.picked.includes(name))
+  return [
+    heading(request.checkout),
+    ...table(done.map(([name, state]) => [name, APPLIED[state]])),
+    ...unguarded(wanted),
+    plan.writes.length ? "Rebuild OpenCode to use the patches." : "Nothing to do.",
+  ]
+}
+
+export const revert: Verb = ({ checkout, series, picked, keepEdits }) => {
+  recover(checkout)
+  const { states } = statusOf(checkout.read, series)
+  const present = [...states.keys()].filter((name) => states.get(name) !== "not applied")
+  const leaving = present.filter((name) => picked.includes(name))
+  if (!leaving.length) return [heading(checkout), "Nothing to revert."]
+  const staying = series.filter(({ name }) => present.includes(name) && !leaving.includes(name))
+  const plan = planFor(checkout, checkout.read, staying, { keepEdits })
+  refuseOver(plan.problems)
+  commit(checkout, plan.writes)
+  const outcome = (name: string) => (leaving.includes(name) ? "reverted" : APPLIED[states.get(name) ?? "applied"])
+  return [heading(checkout), ...table(present.map((name) => [name, outcome(name)])), ...unguarded(staying)]
+}
+
+export const exportPatches: Verb = ({ checkout, series, picked, format, out }) => {
+  const write = Object.hasOwn(FORMATS, format) ? FORMATS[format] : undefined
+  if (!write) throw new UserError(`--format must be ${Object.keys(FORMATS).join(" or ")}.`)
+  // Exports have the same names as the patches that they come from.
+  if (fs.existsSync(path.join(out, "series"))) throw new UserError(`${out} holds a series. Choose another --out.`)
+  const patches = series.filter(({ name }) => picked.includes(name))
+  const { commits, problems } = commitsOf(checkout, settledReader(checkout), patches)
+  refuseOver(problems)
+
+  const files = write(commits, checkout)
+  fs.mkdirSync(out, { recursive: true })
+  for (const { name, text } of files) fs.writeFileSync(path.join(out, name), text)
+  const am = files.some(({ text }) => text.includes("\r\n")) ? "git am --keep-cr" : "git am"
+  return [
+    ...files.map(({ name }) => path.join(out, name)),
+    ...unguarded(patches),
+    format === "git"
+      ? `Give these files to \`${am}\` in an unpatched checkout.`
+      : "Put these files in your project's patches/ and run `patch-package --error-on-fail`.",
+  ]
+}
+
+/** Applying adds to what is there, and brings that up to date too, because patches share files. */
+function planApply({ checkout, series, picked }: Request) {
+  const read = settledReader(checkout)
+  const { states } = statusOf(read, series)
+  const wanted = series.filter(({ name }) => picked.includes(name) || states.get(name) !== "not applied")
+  return { states, wanted, plan: planFor(checkout, read, wanted, { keepEdits: true }) }
+}
+
+function refuseOver(problems: Problem[], preamble: string[] = []): void {
+  if (!problems.length) return
+  const lines = problems.map(({ patch, text }) => `${patch}: ${text}.`)
+  throw new Refusal([...preamble, ...new Set(lines), "Nothing was changed."].join("\n"))
+}
+
+function unguarded(patches: Patch[]): string[] {
+  return patches
+    .filter(({ guard }) => guard && !patches.some(({ name }) => name === guard))
+    .map(({ name, guard }) => `Warning: ${name} has a risk (see its header) that ${guard} or the plugin removes.`)
+}
+
+function heading({ version, directory }: Checkout): string {
+  return `OpenCode ${version} in ${directory}`
+}
+
+function table(rows: Iterable<[string, string]>): string[] {
+  const width = Math.max(...[...rows].map(([name]) => name.length))
+  return [...rows].map(([name, state]) => `  ${name.padEnd(width)}  ${state}`)
+}
