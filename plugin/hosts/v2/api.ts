@@ -6,9 +6,16 @@ export interface Context {
   readonly options: unknown
   readonly location: { directory: string; project?: { directory: string } }
   readonly tool: { hook: Register<ToolHooks> }
+  readonly provider: { transform: Transform<{ list(): readonly ProviderRecord[] }> }
+  readonly model: {
+    transform: Transform<ModelEditor>
+    reload(): Promise<void>
+    list(): Promise<{ data: ModelInfo[] }>
+  }
   readonly session: {
     hook: Register<SessionHooks>
     synthetic(input: SyntheticMessage): Promise<unknown>
+    context(input: { sessionID: string }): Promise<{ type: string; status?: string; reason?: string }[]>
   }
 }
 
@@ -22,6 +29,25 @@ export interface ModelRef {
   readonly id: string
 }
 
+type Transform<Editor> = (edit: (editor: Editor) => void) => Promise<unknown>
+
+interface ProviderRecord {
+  readonly provider: { id: string; canonical?: string }
+}
+
+export interface ModelInfo extends ModelRef {
+  /** The id that the server knows the model by. */
+  modelID: string
+  time: { released: number }
+  limit: { context: number; input?: number; output: number }
+}
+
+interface ModelEditor {
+  get(providerID: string, id: string): ModelInfo | undefined
+  update(providerID: string, id: string, edit: (model: ModelInfo) => void): void
+  readonly provider: { get(providerID: string): ProviderRecord | undefined }
+}
+
 interface SyntheticMessage {
   sessionID: string
   text: string
@@ -29,7 +55,7 @@ interface SyntheticMessage {
   resume: boolean
 }
 
-interface ModelCall {
+export interface ModelCall {
   readonly sessionID: string
   readonly model: ModelRef
   readonly kind: "primary" | "compaction" | "title" | "generate"

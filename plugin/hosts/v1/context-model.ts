@@ -1,0 +1,91 @@
+import type { Config } from "@opencode-ai/plugin"
+import { compactionPoint, type CompactionRules } from "../../context/compaction-point"
+import { DEFAULT_COMPACT_AT, withDefaultLimit, type Limit } from "../../context/default-limit"
+import { isHosted } from "../../context/hosted"
+import type { ManagedModel } from "../../context/model-budget"
+import { readStore, saveWindow } from "../../context/store"
+import type { Runtime } from "../../runtime/runtime"
+
+/** OpenCode's own record of a model. A change to its `limit` lasts. */
+export interface LiveModel {
+  id: string
+  providerID: string
+  api: { id: string; url?: string }
+  limit: Limit
+}
+
+export interface LiveProvider {
+  env?: string[]
+  options?: Record<string, unknown>
+}
+
+/** Limits that we put in the config ourselves. OpenCode shares its global config among projects. */
+const recalled = new WeakSet<object>()
+
+/**
+ * A resumed session is checked before any hook sees its model. Where the default limit is built in, that would compact
+ * a long session in a large window, so such a window is remembered from the last run.
+ */
+export function recallWindows(config: Config): void {
+  const { windows } = readStore()
+  for (const [providerID, provider] of Object.entries(config.provider ?? {})) {
+    for (const [modelID, model] of Object.entries(provider.models ?? {})) {
+      const context = windows[`${providerID}/${modelID}`]
+      if (!context || model.limit) continue
+      const limit = withDefaultLimit({ context })
+      if (compactionPoint(limit, { major: 1 }) > DEFAULT_COMPACT_AT) recalled.add((model.limit = limit))
+    }
+  }
+}
+
+/** `current` gives the record that OpenCode last showed us, which must not have been changed yet. */
+export function describeModel(
+  runtime: Runtime,
+  config: Config,
+  provider: LiveProvider,
+  current: () => LiveModel,
+): ManagedModel {
+  const { id: modelID, providerID, api, limit } = current()
+  const configured = config.provider?.[providerID]
+  const entry = configured?.models?.[modelID]
+  // An entry whose `id` names another entry inherits that one's limit.
+  const stated = entry?.limit ?? configured?.models?.[entry?.id ?? modelID]?.limit
+  const wasRecalled = stated !== undefined && recalled.has(stated)
+  const declared: Partial<Limit> | undefined = wasRecalled ? undefined : stated
+  const catalogue = wasRecalled || isUnset(limit, declared) ? undefined : { ...limit }
+  const address = provider.options?.baseURL
+  const hosted = isHosted({
+    providerID,
+    // Every provider of the catalogue names the variables that may hold its key.
+    providerListed: !configured || (Boolean(provider.env?.length) && !configured.env),
+    modelListed: !entry || (catalogue !== undefined && declared?.context === undefined),
+    baseURL: typeof address === "string" ? address : api.url,
+  })
+
+  let remembered = wasRecalled ? stated.context : undefined
+  const apply: ManagedModel["apply"] = (plan) => {
+    current().limit = plan?.limit ?? { context: 0, output: declared?.output ?? 0 }
+    if (plan?.source !== "server" || catalogue || plan.window === remembered) return
+    if (!remembered && plan.compactAt <= DEFAULT_COMPACT_AT) return
+    remembered = plan.window
+    runtime.guard("context-store", () => saveWindow(`${providerID}/${modelID}`, plan.window))
+  }
+  return { providerID, modelID, apiID: api.id, declared, catalogue, hosted, rules: rulesOf(config), apply }
+}
+
+/** A stock build gives a model that nobody knows a limit of 0, and a patched one the default. */
+function isUnset(limit: Limit, declared: Partial<Limit> = {}): boolean {
+  if (declared.context !== undefined) return false
+  const { context, input, output } = withDefaultLimit(declared)
+  return limit.context === 0 || (limit.context === context && limit.input === input && limit.output === output)
+}
+
+function rulesOf(config: Config): CompactionRules {
+  const { auto, reserved } = (config as { compaction?: { auto?: boolean; reserved?: number } }).compaction ?? {}
+  return {
+    major: 1,
+    auto,
+    reserved,
+    outputMax: Number(process.env.OPENCODE_EXPERIMENTAL_OUTPUT_TOKEN_MAX) || undefined,
+  }
+}
