@@ -36,11 +36,13 @@ export function match(old: Known[], current: LspError[], lines: LineMap, racing:
   })
   if (!strayed.length) return { earlier, outOfStep: false }
 
-  const unmoved = new Map<LspError, Known>()
-  const serverLags = pair(old, current, unmoved, positionAndMessageOf).length === 0
-  if (serverLags) return { earlier: unmoved, outOfStep: true }
-  const suspects = racing ? current.filter(({ line }) => lines.touchOf(line) !== Touch.written) : []
-  return { earlier, outOfStep: pair(strayed, suspects, earlier, messageOf).length < strayed.length }
+  // An error on a line that was just written is never explained away.
+  const suspects = current.filter(({ line }) => lines.touchOf(line) !== Touch.written)
+  const certain = earlier.size
+  const serverLags = pair(old, current, new Map(), positionAndMessageOf).length === 0
+  if (serverLags) pair(old, suspects, earlier, positionAndMessageOf)
+  else if (racing) pair(strayed, suspects, earlier, messageOf)
+  return { earlier, outOfStep: earlier.size > certain }
 }
 
 /** The old errors that a list still holds, judged without the file's text. */
