@@ -3,21 +3,26 @@ export function squash(name: string): string {
   return name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "")
 }
 
-const FILE = "filepath path file filename pathname fullpath abspath absolutepath relativepath targetfile targetpath"
+const FILE =
+  "filepath path file filename pathname fullpath abspath absolutepath relativepath targetfile targetpath " +
+  "filetoread filetoedit outputpath outputfile destination dest paths files filepaths"
+const SEARCH = "query regex regexp search searchpattern regexpattern searchterm searchstring searchquery searchtext"
 const DIRECTORY = "dir directory folder cwd dirpath directorypath targetdirectory workdir workingdirectory"
 const AGENT = "agent agenttype agentname subagent subagenttype subagentname type"
 
 /** For each real key, the keys that models send in its place. All are squashed. */
 const SYNONYMS: Record<string, string> = {
-  filepath: `${FILE} filetoread filetoedit outputpath outputfile destination dest`,
-  path: `${FILE} ${DIRECTORY} filetoread filetoedit outputpath outputfile destination dest searchpath basepath root paths`,
+  filepath: FILE,
+  path: `${FILE} ${DIRECTORY} searchpath basepath root`,
   content: "contents filecontent filecontents filetext filedata newcontent codecontent textcontent text body data code",
-  oldstring: "old oldstr oldtext oldcontent oldcode oldvalue search searchstring searchtext find findtext original",
-  newstring: "new newstr newtext newcontent newcode newvalue replace replacestring replacetext replacewith replacement",
+  oldstring:
+    "old oldstr oldtext oldcontent oldcode oldvalue search searchstring searchtext find findtext original originaltext",
+  newstring:
+    "new newstr newtext newcontent newcode newvalue replace replacestring replacetext replacewith replacement replacementtext",
   replaceall: "all global replaceglobal allowmultiple alloccurrences replacealloccurrences",
   command: "cmd cmdline commandline commands script shell bash shellcommand bashcommand argv code",
   workdir: `${DIRECTORY} workingdir currentdirectory execdir`,
-  pattern: "query regex regexp search searchpattern searchterm searchstring searchquery glob globpattern filepattern",
+  pattern: SEARCH,
   include: "glob globs includes includepattern filepattern fileglob globpattern filefilter",
   offset: "start startline linestart fromline firstline startlinenumber lineoffset line",
   limit: "maxlines numlines nlines linecount linelimit count maxresults headlimit",
@@ -40,6 +45,9 @@ const SYNONYMS: Record<string, string> = {
 
 /** Where a key means something else in one tool. These lists replace the general ones. */
 const SYNONYMS_IN_TOOL: Record<string, string> = {
+  "write.path": FILE,
+  "edit.path": FILE,
+  "glob.pattern": `${SEARCH} glob globpattern filepattern patterns`,
   "todowrite.content": "task text title description todo name subject",
   "skill.name": "skill skillname id skillid",
   "skill.id": "skill skillname name skillid",

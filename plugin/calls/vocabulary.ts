@@ -1,0 +1,27 @@
+import { isSynonym, squash } from "./synonyms"
+
+const words = (list: string): ReadonlySet<string> => new Set(list.split(" "))
+
+/** OpenCode's own tools, on either major. It validates their arguments, and ignores keys that it does not know. */
+export const BUILT_IN_TOOLS = words(
+  "apply_patch bash edit glob grep patch question read shell skill subagent task todowrite webfetch websearch write",
+)
+/** Tools that change nothing and send nothing out. */
+export const READ_ONLY_TOOLS = words("read grep glob")
+export const SHELL_TOOLS = words("bash shell")
+
+/** Keys whose value ends up in a file. */
+export const FILE_TEXT_KEYS = words("content oldString newString patchText")
+export const PATH_KEYS = words("filePath path workdir")
+
+/** Keys that hold the real arguments. Squashed. */
+export const WRAPPER_KEYS = words(
+  "arguments argument args parameters parameter params input inputs toolinput actioninput properties payload " +
+    "kwargs raw rawarguments json function toolcall request options edits edit changes replacements",
+)
+/** Keys that name the tool in an envelope. Squashed. */
+export const NAME_KEYS = words("name tool toolname function functionname action recipientname")
+
+export function mayHoldFileText(key: string): boolean {
+  return [...FILE_TEXT_KEYS].some((real) => squash(key) === squash(real) || isSynonym(key, real))
+}
