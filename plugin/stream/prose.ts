@@ -1,0 +1,68 @@
+const FENCE = /^ {0,8}(`{3,}|~{3,})/
+const HEAD_LENGTH = 24
+const TAIL_LENGTH = 300
+
+/** The last sentence announces an example or warns against running what follows, whatever else it says. */
+const SHOWS =
+  /\b(?:for (?:example|instance)|e\.g\b|(?:an|one|this) (?:example|sample|illustration)\b(?! (?:file|config|project|test|script))|(?:looks?|written|is) like(?: this| so)?\W*$|(?:do not|don't|never|won't|will not|not to) (?:run|execute|call))|^\W*(?:example|sample|usage)\b/i
+/** It reports what something else says, unless it also says what the model is about to do. */
+const QUOTES =
+  /\b(?:format|syntax|templates?|would|you (?:can|could)|such as|like (?:this|so)|contains?|contents?|says|said|reads|shows|printed|returned|output|quot\w+|verbatim|snippet)\b/i
+const INTENDS = /\b(?:let me|let's|I(?:'ll| will| need to| should| am going to|'m going to)|now|next)\b/i
+
+/** What the text so far says about whatever comes next: is that being done, or only shown? */
+export class Prose {
+  isBlank = true
+  private fence: string | undefined
+  private lineHead = ""
+  private backticks = 0
+  private tail = ""
+  private unread: string[] = []
+
+  /** Cheap, since most replies never ask a question of it. */
+  add(text: string): void {
+    this.isBlank &&= text.trim() === ""
+    this.unread.push(text)
+  }
+
+  /** Inside a fence, inline code or a block quote, or right after a quotation mark. */
+  get isQuoting(): boolean {
+    this.catchUp()
+    const isIndentedCode = !this.isBlank && /\n\n(?: {4,}|\t+)$/.test(this.tail)
+    const isInline = this.backticks % 2 === 1 || /[`"'“]$/.test(this.tail)
+    return this.fence !== undefined || isIndentedCode || isInline || /^\s*(?:>|```|~~~|\d+[:|] )/.test(this.lineHead)
+  }
+
+  get announcesExample(): boolean {
+    this.catchUp()
+    const sentence =
+      this.tail
+        .trimEnd()
+        .split(/(?<!e\.g)[.!?]\s+|\n/)
+        .at(-1) ?? ""
+    return SHOWS.test(sentence) || (!/[.!?]$/.test(sentence) && QUOTES.test(sentence) && !INTENDS.test(sentence))
+  }
+
+  private catchUp(): void {
+    const text = this.unread.join("")
+    this.unread = []
+    this.tail = (this.tail + text).slice(-TAIL_LENGTH)
+    text.split("\n").forEach((line, index) => {
+      if (index > 0) this.endLine()
+      this.lineHead += line.slice(0, HEAD_LENGTH - this.lineHead.length)
+      this.backticks += line.split("`").length - 1
+    })
+  }
+
+  private endLine(): void {
+    const marks = FENCE.exec(this.lineHead)?.[1]
+    if (marks && this.fence === undefined) {
+      // Backticks that close on their own line are inline code.
+      if (this.backticks <= marks.length) this.fence = marks
+    } else if (marks?.startsWith(this.fence ?? "") && this.lineHead.trim() === marks) {
+      this.fence = undefined
+    }
+    this.lineHead = ""
+    this.backticks = 0
+  }
+}

@@ -1,0 +1,38 @@
+import { mendCall } from "../calls/mend-call"
+import { findTool } from "../calls/names"
+import type { Tools } from "../calls/tools"
+import { READ_ONLY_TOOLS } from "../calls/vocabulary"
+import type { ChatRequest } from "./chat"
+import type { WrittenCall } from "./text-calls"
+
+export type BareJsonPolicy = "none" | "read-only" | "all"
+
+/** `withheld` names a tool that only the bare-JSON policy kept from running. */
+export type Recovery = { run: true } | { run: false; withheld?: string }
+
+/** Whether calls that were written as text may run. They all do, or none does. */
+export function mayRecover(calls: WrittenCall[], request: ChatRequest, tools: Tools, policy: BareJsonPolicy): Recovery {
+  if (calls.some(({ name }) => !findTool(name, tools)) || isEcho(calls, request)) return { run: false }
+  for (const call of calls.filter(({ marked }) => !marked)) {
+    const verdict = mendCall(call, tools)
+    if (verdict.outcome === "refused") return { run: false }
+    const names = verdict.outcome === "repaired" ? verdict.calls.map(({ name }) => name) : [call.name]
+    const withheld = names.find((name) => policy === "none" || (policy === "read-only" && !READ_ONLY_TOOLS.has(name)))
+    if (withheld) return { run: false, withheld }
+  }
+  return { run: true }
+}
+
+/** A file or a web page that holds call markup must not get it run by being repeated. */
+function isEcho(calls: WrittenCall[], { messages = [] }: ChatRequest): boolean {
+  // `read` and `grep` number their lines.
+  const essence = (text: string) => text.replace(/^[ \t]*(?:Line )?\d+[:|]/gm, "").replace(/[\s\\]+/g, "")
+  const sources = [...new Set(calls.map(({ source }) => essence(source)))]
+  return messages.some(({ role, content }) => {
+    if (role !== "tool" && role !== "user") return false
+    const seen = essence(
+      typeof content === "string" ? content : (content ?? []).map((part) => part.text ?? "").join("\n"),
+    )
+    return sources.some((source) => seen.includes(source))
+  })
+}

@@ -1,0 +1,56 @@
+import { randomBytes } from "node:crypto"
+import { mendCall, type Call, type Verdict } from "../calls/mend-call"
+import { cutOff } from "../calls/refusal"
+import type { Change } from "../calls/rules"
+import { standIn } from "../calls/stand-in"
+import type { Tools } from "../calls/tools"
+import type { StreamedCall } from "./assemble"
+
+/** What goes to OpenCode for one call of the model's, and why. Joined calls go out as several. */
+export interface Settled {
+  verdict: Verdict
+  outgoing: (Call & { id: string; extras: object })[]
+}
+
+/** Nine letters and digits, the one form that every chat template accepts. */
+export function newCallId(): string {
+  return `c${randomBytes(4).toString("hex")}`
+}
+
+/** Decides a call. `earlier` is what the stream has already mended about it. */
+export function settle(
+  call: StreamedCall,
+  tools: Tools,
+  wasCut: boolean,
+  earlier: Change[],
+  failed: (error: unknown) => void,
+): Settled {
+  const attempt = <Result>(run: () => Result, otherwise: Result): Result => {
+    try {
+      return run()
+    } catch (error) {
+      failed(error)
+      return otherwise
+    }
+  }
+  const asItCame: Verdict = wasCut
+    ? { outcome: "refused", kind: "cut-off", tool: undefined, message: `${cutOff().message}.` }
+    : { outcome: "unchanged", empty: false }
+  let verdict = attempt(() => mendCall(call, tools, wasCut), asItCame)
+  let calls: Call[] = [{ name: call.name, arguments: call.arguments }]
+  if (verdict.outcome === "refused") {
+    const refused = verdict
+    calls = [attempt(() => standIn(call, refused, tools), { name: "invalid", arguments: "{}" })]
+  } else if (verdict.outcome === "repaired") {
+    calls = verdict.calls
+    verdict = { ...verdict, changes: [...earlier, ...verdict.changes] }
+  } else if (earlier.length > 0 && !verdict.empty) {
+    verdict = { outcome: "repaired", calls, changes: earlier }
+  }
+  const outgoing = calls.map((each, index) =>
+    index === 0
+      ? { ...each, id: call.id ?? newCallId(), extras: call.extras }
+      : { ...each, id: newCallId(), extras: {} },
+  )
+  return { verdict, outgoing }
+}
