@@ -1,6 +1,10 @@
 import type { Hooks, PluginInput } from "@opencode-ai/plugin"
+import { calls } from "./calls"
+import { context } from "./context"
+import { diagnostics } from "./diagnostics"
 import { mountPlugin } from "./mount"
 
 export function server(input: PluginInput, options: unknown): Promise<Hooks> {
-  return mountPlugin(input, options, [])
+  // `context` wraps `fetch` outside `calls`, which must see the request as it is finally sent.
+  return mountPlugin(input, options, [calls, context, diagnostics])
 }

@@ -1,6 +1,8 @@
 import type { Context } from "./api"
+import { calls } from "./calls"
+import { context } from "./context"
 import { mountPlugin } from "./mount"
 
-export function setup(context: Context): Promise<void> {
-  return mountPlugin(context, [])
+export function setup(host: Context): Promise<void> {
+  return mountPlugin(host, [calls, context])
 }
