@@ -8,6 +8,8 @@ import { manifest } from "../cli/package"
 import { DROP_IN_MARK } from "./drop-in"
 import type { Major } from "./places"
 
+export const cacheDirectory: string = path.join(xdgCache ?? os.tmpdir(), "opencode")
+
 /** The last part of a package spec, URL or path, without its version or extension. */
 const OUR_NAME = /(^|[/\\:])(opencode-)?toolmend(-\d[^/\\]*)?(\.git|\.[jt]s)?[/\\]?([@#].*)?$/
 
@@ -30,12 +32,11 @@ export function localPath(spec: string, directory: string): string | undefined {
 
 /** Where OpenCode keeps the copy of toolmend that it fetched for a package spec. */
 export function fetched(spec: string, major: Major): string | undefined {
-  const cache = path.join(xdgCache ?? os.tmpdir(), "opencode")
   const digest = createHash("sha256").update(spec).digest("hex").slice(0, 12)
   const installs =
     major === 1
-      ? [path.join(cache, "packages", spec)]
-      : listing(path.join(cache, "npm"))
+      ? [path.join(cacheDirectory, "packages", spec)]
+      : listing(path.join(cacheDirectory, "npm"))
           .filter((each) => each.endsWith(`-${digest}`))
           .flatMap(listing)
   const copies = installs.map((each) => path.join(each, "node_modules", manifest.name))

@@ -1,0 +1,100 @@
+import fs from "node:fs"
+import path from "node:path"
+import { stripVTControlCharacters } from "node:util"
+import { ownPromptTokens } from "../../plugin/context/request-body"
+import { DEFAULT_COMPACT_AT } from "../../plugin/context/default-limit"
+import type { Settings } from "../../plugin/runtime/options"
+import { fetched, localPath } from "../install/identify"
+import type { Plugin } from "../install/setup"
+import { Sandbox, type Build } from "../sandbox/sandbox"
+import { inOrder, startScriptedModel, toolResults } from "../sandbox/scripted-model"
+
+/** The fixes that can be told from outside. */
+export type Fix = "error-message" | "field-order" | "default-limit" | "repair" | "context"
+
+export interface Activity {
+  /** The plugin loaded and took charge. */
+  plugin: boolean
+  /** What the executable does with no plugin. */
+  patches: Fix[]
+  /** A call with wrong keys wrote its file. */
+  repairs: boolean
+  /** The estimated tokens in OpenCode's prompt and tools, before the user's instructions and MCP tools. */
+  ownPrompt?: number
+  /** Why OpenCode did not get as far as the model. */
+  failure?: string
+}
+
+const STRAY_KEY = "toolmendProbe"
+const TIMEOUT_MS = 90_000
+
+/**
+ * Runs the user's OpenCode against a scripted model, in a throwaway home and project.
+ * Of their set-up it gets only the copies of toolmend and its options: another plugin could add providers or MCP servers.
+ */
+export async function checkActivity(build: Build, copies: Plugin[], settings: Settings): Promise<Activity> {
+  // The plugin outranks the patches, which show only in a run without it. There are none for 2.x.
+  const [bare, full] = await Promise.all([
+    build.major === 1 || !copies.length ? probe(build, [], settings) : undefined,
+    copies.length ? probe(build, copies, settings) : undefined,
+  ])
+  const { viaPlugin = false, fixes = [], ownPrompt, failure } = full ?? bare ?? {}
+  const patches = build.major === 1 ? (bare?.fixes ?? []) : []
+  return { plugin: viaPlugin, patches, repairs: fixes.includes("repair"), ownPrompt, failure }
+}
+
+async function probe(build: Build, copies: Plugin[], settings: Settings) {
+  const box = new Sandbox(build)
+  const model = await startScriptedModel({
+    reply: inOrder([
+      { calls: [{ name: "write", args: { fileContent: "probe", file_path: "probe.txt" } }] },
+      { calls: [{ name: "read", args: { [STRAY_KEY]: true } }] },
+      { calls: [{ name: "read", args: { filePath: ".", path: "." } }], promptTokens: DEFAULT_COMPACT_AT + 1000 },
+    ]),
+  })
+  try {
+    box.write({ "toolmend.json": JSON.stringify({ ...settings, log: true }) }, box.configDirectory)
+    const plugins = copies.flatMap((copy, index) => transplant(copy, `copy-${index}`, box))
+    const { code, stderr } = await box.run({ baseURL: model.baseURL, plugins, timeoutMs: TIMEOUT_MS })
+
+    const { requests } = model
+    const [first] = requests.filter((request) => request.tools?.length)
+    const write = first?.tools?.find((tool) => tool.function.name === "write")
+    const seen: Record<Fix, boolean> = {
+      "error-message": requests.flatMap(toolResults).some((result) => result.includes(STRAY_KEY)),
+      "field-order": Object.keys(write?.function.parameters.properties ?? {})[0] === "filePath",
+      "default-limit": requests.some((request) => !request.tools?.length),
+      repair: box.files()["probe.txt"] === "probe",
+      context: box.log().includes(" limit "),
+    }
+    const complaint =
+      stripVTControlCharacters(stderr).trim().split("\n").at(-1) ||
+      (code === null ? "it timed out" : `it exited with ${code}`)
+    return {
+      viaPlugin: box.log().includes(" active via=plugin"),
+      fixes: (Object.keys(seen) as Fix[]).filter((fix) => seen[fix]),
+      ownPrompt: first && ownPromptTokens(JSON.stringify(first)),
+      failure: first ? undefined : complaint,
+    }
+  } finally {
+    model.close()
+    box.remove()
+  }
+}
+
+/** Makes a copy load in the sandbox the way it does for the user, and gives its config entry if it needs one. */
+function transplant(copy: Plugin, name: string, box: Sandbox): { spec: string }[] {
+  const source = locate(copy, box.build)
+  if (!source) return []
+  if (copy.entry) return [{ spec: source }]
+  const directory = path.join(box.configDirectory, "plugins")
+  fs.mkdirSync(directory, { recursive: true })
+  fs.symlinkSync(source, path.join(directory, name + path.extname(source)))
+  return []
+}
+
+/** Where a copy's code is on this machine, if it is there at all. */
+export function locate(copy: Plugin, { major }: Pick<Build, "major">): string | undefined {
+  const source = localPath(copy.spec, path.dirname(copy.place.path)) ?? fetched(copy.spec, major)
+  return source && fs.existsSync(source) ? source : undefined
+}

@@ -1,0 +1,56 @@
+import { isRecord } from "../../plugin/calls/schema"
+import { parseConfig } from "../install/config-file"
+import type { Major } from "../install/places"
+import { entriesOf, type Config, type Plugin, type Setup } from "../install/setup"
+
+export type Fields = Record<string, unknown>
+
+/** The part of a set-up that one major of OpenCode reads. */
+export interface Effective {
+  major: Major
+  configs: Config[]
+  merged: Fields
+  /** In the order of loading. */
+  plugins: Plugin[]
+  unreadable: string[]
+}
+
+export function effectiveFor(setup: Setup, major: Major): Effective {
+  const configs = setup.configs.filter((config) => config.readBy.includes(major))
+  const entries = setup.plugins.filter((plugin) => plugin.entry)
+  const dropIns = setup.plugins.filter((plugin) => !plugin.entry)
+  const unreadable = [...setup.unreadable]
+  try {
+    const name = "OPENCODE_CONFIG_CONTENT"
+    const inline: Config = {
+      path: name,
+      scope: "global",
+      readBy: [1, 2],
+      ...parseConfig(process.env[name] ?? "", name),
+    }
+    configs.push(inline)
+    entries.push(...entriesOf(inline))
+  } catch (error) {
+    unreadable.push((error as Error).message)
+  }
+  const plugins = (major === 1 ? [...entries, ...dropIns] : [...dropIns, ...entries]).filter((plugin) =>
+    plugin.loadedBy.includes(major),
+  )
+  return { major, configs, merged: merge(configs.map((config) => config.value)), plugins, unreadable }
+}
+
+/** Later objects win, key by key and at any depth. */
+export function merge(objects: Fields[]): Fields {
+  const merged = new Map<string, unknown>()
+  for (const [key, value] of objects.flatMap((each) => Object.entries(each))) {
+    const earlier = merged.get(key)
+    merged.set(key, isRecord(earlier) && isRecord(value) ? merge([earlier, value]) : value)
+  }
+  return Object.fromEntries(merged)
+}
+
+/** The object at `keys`, or an empty one: a config can hold anything. */
+export function section(value: unknown, ...keys: string[]): Fields {
+  const found = keys.reduce((inner, key) => (isRecord(inner) ? inner[key] : undefined), value)
+  return isRecord(found) ? found : {}
+}

@@ -1,0 +1,107 @@
+import { askServer, type Answer } from "../../plugin/context/ask-server"
+import { readStore, type LoweredPoint } from "../../plugin/context/store"
+import { logFile } from "../../plugin/runtime/paths"
+import { loadSettings } from "../../plugin/runtime/settings"
+import type { OpenCode } from "../install/find-opencode"
+import { fileOf, readSetup } from "../install/setup"
+import { checkActivity, type Activity, type Fix } from "./activity"
+import { effectiveFor } from "./effective"
+import { warning, type Finding } from "./finding"
+import { activityFindings, configFindings, openCodeFindings, switchedOffIn } from "./installation"
+import { compactionRules, localModels } from "./local-models"
+import { logFindings } from "./log-advice"
+import { summariseLog, type LogSummary } from "./log-summary"
+import { checkModel, type Circumstances, type ModelReport } from "./model-check"
+import { workaroundFindings } from "./workarounds"
+
+/** What `--json` prints. Fields may be added, and `version` changes if one is changed or taken away. */
+export interface Report {
+  version: 1
+  ok: boolean
+  opencode: OpenCode | null
+  /** `null` when there was no run to tell by. */
+  active: { plugin: boolean; patches: Fix[] } | null
+  /** The files that bring the plugin in. */
+  copies: string[]
+  models: ModelReport[]
+  log: LogSummary | null
+  lowered: LoweredPoint[]
+  findings: Finding[]
+}
+
+/** About what OpenCode 1.x's first request holds, for when there is no run to measure. */
+const USUAL_OWN_PROMPT = 8000
+const SERVER_TIMEOUT_MS = 5000
+
+export async function examine(cwd: string, opencode: OpenCode | undefined): Promise<Report> {
+  const setup = readSetup(cwd)
+  const usesV2Spelling = setup.configs.some(({ value }) => "providers" in value || "plugins" in value)
+  const effective = effectiveFor(setup, opencode?.version ? opencode.major : usesV2Spelling ? 2 : 1)
+  const copies = effective.plugins.filter((plugin) => plugin.ours)
+  // 1.x lets the copy with options lead. 2.x loads the first copy only.
+  const leader = effective.major === 1 ? copies.find((copy) => copy.options) : copies[0]
+  const { settings, complaints } = await loadSettings([setup.projectRoot, cwd], leader?.options)
+
+  const models = localModels(effective, settings)
+  const answers = await Promise.all(
+    models.map(async ({ endpoint }): Promise<Answer> =>
+      endpoint ? askServer(endpoint, { timeoutMs: SERVER_TIMEOUT_MS }) : { state: "unknown" },
+    ),
+  )
+  const activity = opencode?.version
+    ? await checkActivity(opencode, switchedOffIn(effective) ? [] : copies, settings).catch(notChecked)
+    : undefined
+  const ran = activity && !activity.failure ? activity : undefined
+
+  const unread: Finding[] = []
+  const attempt = <Value>(read: () => Value, fix: string): Value | undefined => {
+    try {
+      return read()
+    } catch (error) {
+      unread.push(warning("unreadable-data", (error as Error).message, fix))
+      return undefined
+    }
+  }
+  const lowered = attempt(() => readStore().lowered, "Until then, no lowered compaction point applies.") ?? []
+  const log = attempt(() => summariseLog(logFile), `Make ${logFile} a readable file, or delete it.`)
+
+  const manages = ran ? ran.plugin || ran.patches.includes("context") : copies.length > 0
+  const unmanaged = ran?.patches.includes("default-limit") ? "default-limit" : "stock"
+  const given: Circumstances = {
+    rules: compactionRules(effective),
+    settings,
+    limitsBy: manages && settings.context ? "toolmend" : unmanaged,
+    ownPrompt: ran?.ownPrompt ?? USUAL_OWN_PROMPT,
+    lowered,
+  }
+  const checked = models.map((model, index) => checkModel(model, answers[index] ?? { state: "unknown" }, given))
+  const reports = checked.map(([report]) => report)
+
+  const all = [
+    ...openCodeFindings(opencode, activity),
+    ...(ran ? activityFindings(setup, effective, ran, settings) : []),
+    ...configFindings(effective, complaints),
+    ...checked.flatMap(([, found]) => found),
+    ...workaroundFindings(effective),
+    ...(log ? logFindings(log, reports) : []),
+    ...unread,
+  ]
+  // The models of one server all find it down.
+  const distinct = [...new Map(all.map((finding) => [finding.message + finding.fix, finding])).values()]
+  const findings = distinct.sort((a, b) => a.level.localeCompare(b.level))
+  return {
+    version: 1,
+    ok: findings.every((finding) => finding.level !== "problem"),
+    opencode: opencode ?? null,
+    active: ran ? { plugin: ran.plugin, patches: ran.patches } : null,
+    copies: copies.map(fileOf),
+    models: reports,
+    log: log ?? null,
+    lowered,
+    findings,
+  }
+}
+
+function notChecked({ message }: Error): Activity {
+  return { plugin: false, patches: [], repairs: false, failure: message }
+}

@@ -1,0 +1,103 @@
+import fs from "node:fs"
+import path from "node:path"
+import type { Settings } from "../../plugin/runtime/options"
+import { configDirectory } from "../../plugin/runtime/paths"
+import type { OpenCode } from "../install/find-opencode"
+import { localPath } from "../install/identify"
+import { fileOf, listOf, type Plugin, type Setup } from "../install/setup"
+import { locate, type Activity } from "./activity"
+import type { Effective } from "./effective"
+import { problem, warning, type Finding } from "./finding"
+
+/** 2.x's way to switch a plugin off, by its id. */
+const SWITCHED_OFF = "-toolmend"
+
+export function switchedOffIn({ major, configs }: Effective): string | undefined {
+  const says = (key: string) => configs.find((config) => listOf(config, key).includes(SWITCHED_OFF))
+  return major === 2 ? (says("plugins") ?? says("plugin"))?.path : undefined
+}
+
+export function openCodeFindings(opencode: OpenCode | undefined, activity: Activity | undefined): Finding[] {
+  const pointAtIt = "name the one you use: toolmend doctor --opencode <path>"
+  if (!opencode) return [problem("no-opencode", "OpenCode is not on PATH.", `Install it, or ${pointAtIt}`)]
+  if (activity && !activity.failure) return []
+  const what = activity
+    ? `did not finish a test run: ${activity.failure}`
+    : "does not answer --version as OpenCode does"
+  return [problem("opencode-fails", `${opencode.executable} ${what}.`, `Reinstall it, or ${pointAtIt}`)]
+}
+
+/** Why toolmend is not, or not wholly, at work. */
+export function activityFindings(
+  setup: Setup,
+  effective: Effective,
+  activity: Activity,
+  settings: Settings,
+): Finding[] {
+  const { major, plugins } = effective
+  const copies = plugins.filter((plugin) => plugin.ours)
+  const found = copies.flatMap((copy) => (locate(copy, effective) ? [] : missing(copy)))
+  const [copy] = copies
+  const offIn = switchedOffIn(effective)
+
+  if (activity.plugin || activity.patches.includes("repair")) {
+    if (activity.repairs) return found
+    const message = "toolmend loaded, but did not repair a test call."
+    return settings.repair
+      ? [...found, problem("no-repair", message, `Run \`${installFor(copy)}\` from a newer toolmend.`)]
+      : [...found, warning("repair-off", "Calls are not repaired.", 'Remove the option "repair": false.')]
+  }
+  if (offIn) return [problem("inactive", `${offIn} switches toolmend off.`, `Remove "${SWITCHED_OFF}" from it.`)]
+  if (found.length) return found
+  if (copy) {
+    const source = locate(copy, effective) ?? copy.spec
+    const fix = !copy.entry
+      ? `Write it afresh: ${installFor(copy)}`
+      : fs.statSync(source).isDirectory()
+        ? `Run \`npm install\` in ${source}, or switch to one self-contained file: ${installFor(copy)} --drop-in`
+        : `Name the package's directory, not a file in it: ${installFor(copy)}`
+    return [problem("inactive", `OpenCode does not load toolmend from ${source}.`, fix)]
+  }
+  const unread = setup.plugins.find((plugin) => plugin.ours)
+  const message = unread
+    ? `toolmend is named in ${fileOf(unread)}, in a place that OpenCode ${major}.x ignores or overrides.`
+    : activity.patches.length
+      ? "This build has some of the patches, but does not repair calls."
+      : "toolmend is not active: neither the plugin nor the patches."
+  return [problem("inactive", message, `Run: ${installFor(unread)}`)]
+}
+
+function missing(copy: Plugin): Finding {
+  const isLocal = localPath(copy.spec, path.dirname(copy.place.path)) !== undefined
+  const what = isLocal ? `${copy.spec}, which does not exist` : "a package that OpenCode has not fetched"
+  return problem("missing-copy", `${copy.place.path} names ${what}.`, `Run: ${installFor(copy)}`)
+}
+
+function installFor(copy: Plugin | undefined): string {
+  return `toolmend install${copy?.place.scope === "project" ? " --project" : ""}`
+}
+
+/** What the files alone show. */
+export function configFindings({ major, plugins, unreadable }: Effective, complaints: string[]): Finding[] {
+  const copies = plugins.filter((plugin) => plugin.ours)
+  const found = [
+    ...unreadable.map((why) => problem("bad-config", why, "Correct it. Until then, what it sets is not checked.")),
+    ...complaints.map((complaint) => problem("bad-option", complaint, "Correct or remove it.")),
+  ]
+  if (copies.length > 1) {
+    const message = `toolmend is installed ${copies.length} times, and only one copy's options count`
+    const files = [...new Set(copies.map(fileOf))].join(", ")
+    found.push(warning("several-copies", `${message}: ${files}.`, "Keep one: toolmend install"))
+  }
+  const last = copies.at(-1)
+  const later = last?.entry && plugins.slice(plugins.indexOf(last) + 1).find((each) => each.place === last.place)
+  if (later && major === 1) {
+    const message = `Another plugin follows toolmend in ${fileOf(later)}, and could replace its hold on the model's replies.`
+    found.push(warning("not-last", message, `Move it to the end: ${installFor(last)}`))
+  }
+  if (major === 1 && copies.length && !fs.existsSync(path.join(configDirectory, "node_modules"))) {
+    const message = "OpenCode 1.x has yet to fetch its plugin SDK. Offline, it waits 70 s for that at every start."
+    found.push(warning("offline-start", message, "Start it once online, or as: npm_config_offline=true opencode"))
+  }
+  return found
+}

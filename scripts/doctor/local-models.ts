@@ -1,0 +1,114 @@
+import fs from "node:fs"
+import path from "node:path"
+import type { Endpoint } from "../../plugin/context/ask-server"
+import type { CompactionRules } from "../../plugin/context/compaction-point"
+import type { Limit } from "../../plugin/context/default-limit"
+import { isHosted } from "../../plugin/context/hosted"
+import { wrapProviderFetch } from "../../plugin/hosts/v1/provider-fetch"
+import type { Settings } from "../../plugin/runtime/options"
+import { dataDirectory } from "../../plugin/runtime/paths"
+import { cacheDirectory } from "../install/identify"
+import { merge, section, type Effective, type Fields } from "./effective"
+
+/** A model in the config that no hosted provider serves. */
+export interface LocalModel {
+  providerID: string
+  modelID: string
+  /** Missing when the config gives no usable address. */
+  endpoint?: Endpoint
+  declared: Partial<Limit>
+  catalogue?: Limit
+  /** Whether toolmend sees this provider's traffic, and so asks its server. */
+  watched: boolean
+  /** The major in whose spelling the provider is written. 2.x reads both. */
+  spelling: 1 | 2
+}
+
+export function localModels({ major, merged }: Effective, settings: Settings): LocalModel[] {
+  const catalogue = readJson(path.join(cacheDirectory, "models.json"))
+  const providers = merge([section(merged, "provider"), major === 2 ? section(merged, "providers") : {}])
+  const enabled = (id: string) =>
+    !list(merged.disabled_providers).includes(id) && list(merged.enabled_providers ?? [id]).includes(id)
+
+  return Object.keys(providers)
+    .filter(enabled)
+    .flatMap((providerID) => {
+      const provider = section(providers, providerID)
+      const listing = section(catalogue, providerID)
+      // Without OpenCode's catalogue on disk, a provider that names no SDK must be one that the catalogue knows.
+      const providerListed = Object.keys(catalogue).length ? "models" in listing : !(provider.npm ?? provider.package)
+      const connection = merge([section(provider, "options"), section(provider, "settings")])
+      const baseURL = text(connection.baseURL ?? provider.api ?? listing.api)
+
+      return Object.keys(section(provider, "models")).flatMap((modelID): LocalModel[] => {
+        const entry = section(provider, "models", modelID)
+        const model = text(entry.modelID ?? entry.id) ?? modelID
+        const listed = limitIn(section(listing, "models", model))
+        if (entry.disabled || isHosted({ providerID, providerListed, modelListed: !!listed.context, baseURL }))
+          return []
+        const reachable = baseURL && /^https?:/i.test(baseURL) && URL.canParse(baseURL)
+        const headers = headersOf(providerID, provider, connection, entry)
+        return [
+          {
+            providerID,
+            modelID,
+            endpoint: reachable ? { baseURL, headers, model } : undefined,
+            declared: limitIn(entry),
+            catalogue: listed.context ? { context: listed.context, output: 0, ...listed } : undefined,
+            watched:
+              major === 1 ? isWrapped(providerID, provider, settings) : !settings.excludeProviders.includes(providerID),
+            spelling: major === 2 && providerID in section(merged, "providers") ? 2 : 1,
+          },
+        ]
+      })
+    })
+}
+
+export function compactionRules({ major, merged }: Effective): CompactionRules {
+  const { auto, reserved, buffer } = section(merged, "compaction")
+  const kept = major === 2 ? (buffer ?? reserved) : reserved
+  const { OPENCODE_DISABLE_AUTOCOMPACT: off = "", OPENCODE_EXPERIMENTAL_OUTPUT_TOKEN_MAX: outputMax } = process.env
+  return {
+    major,
+    auto: auto !== false && !(major === 1 && /^(1|true)$/i.test(off)),
+    reserved: typeof kept === "number" ? kept : text(kept)?.match(/^[\d.]+%$/)?.[0],
+    outputMax: (major === 1 && Number(outputMax)) || undefined,
+  }
+}
+
+function isWrapped(providerID: string, provider: Fields, settings: Settings): boolean {
+  const { npm, api, options } = provider
+  const models = Object.keys(section(provider, "models")).map((id) => [id, section(provider, "models", id)])
+  const copy = { npm: text(npm), api: text(api), options: { ...section(options) }, models: Object.fromEntries(models) }
+  wrapProviderFetch({ provider: { [providerID]: copy } }, settings, (next) => next)
+  return typeof copy.options.fetch === "function"
+}
+
+/** What OpenCode sends to this provider: its key from the config, the environment or a login, and its own headers. */
+function headersOf(providerID: string, provider: Fields, connection: Fields, entry: Fields): Record<string, string> {
+  const key =
+    text(connection.apiKey) ??
+    list(provider.env).flatMap((name) => text(process.env[String(name)]) ?? [])[0] ??
+    text(section(readJson(path.join(dataDirectory, "auth.json")), providerID).key)
+  const own = [connection, provider, entry].flatMap((each) => Object.entries(section(each, "headers")))
+  const all = [...(key ? [["authorization", `Bearer ${key}`]] : []), ...own]
+  return Object.fromEntries(all.map(([name, value]) => [String(name).toLowerCase(), String(value)]))
+}
+
+function limitIn(entry: Fields): Partial<Limit> {
+  const limit = section(entry, "limit")
+  const fields = ["context", "input", "output"].filter((field) => typeof limit[field] === "number")
+  return Object.fromEntries(fields.map((field) => [field, limit[field]]))
+}
+
+/** One of OpenCode's own files, which doctor can do without. */
+function readJson(file: string): Fields {
+  try {
+    return section(JSON.parse(fs.readFileSync(file, "utf8")))
+  } catch {
+    return {}
+  }
+}
+
+const list = (value: unknown): unknown[] => (Array.isArray(value) ? value : [])
+const text = (value: unknown): string | undefined => (typeof value === "string" && value ? value : undefined)

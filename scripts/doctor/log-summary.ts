@@ -1,0 +1,94 @@
+import fs from "node:fs"
+import querystring from "node:querystring"
+
+type Counts = Record<string, number>
+
+export interface ModelEvents {
+  /** `<providerID>/<modelID>`, or "unknown" for lines that name none. */
+  model: string
+  /** Lines, by event. */
+  events: Counts
+  /** By kind. One call can need several kinds of repair. */
+  repaired: Counts
+  refused: Counts
+  /** The window in a `window-too-small` line that no later reading has overtaken. */
+  tooSmall?: { window: number; server?: string }
+  last: string
+}
+
+export interface LogSummary {
+  since?: string
+  /** Lines that are torn or in no format of ours. */
+  skipped: number
+  /** Only the end of an oversized file was read. */
+  truncated: boolean
+  models: ModelEvents[]
+  /** toolmend's own failures. */
+  errors: number
+}
+
+const MAX_BYTES = 4 * 1024 * 1024
+const TIME = String.raw`\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z`
+/** A write that was cut short leaves the next event on the same line. */
+const BOUNDARY = new RegExp(String.raw`(?<=\n)|(?<!\[)(?=${TIME} )`)
+const LINE = new RegExp(String.raw`^\uFEFF?\[?(${TIME})\]? ([a-z-]+)((?: [!-~]+)*)\r?\n$`)
+const COUNTED = ["repaired", "refused", "empty-args", "loop-stopped", "withheld", "overflow"]
+
+/** Reads the log and the file that it was last rotated to. */
+export function summariseLog(file: string): LogSummary {
+  const tails = [`${file}.1`, file].filter((each) => fs.existsSync(each)).map(tailOf)
+  const summary: LogSummary = { skipped: 0, truncated: tails.some((tail) => tail.cut), models: [], errors: 0 }
+  const byModel = new Map<string, ModelEvents>()
+
+  for (const line of tails.flatMap((tail) => tail.text.split(BOUNDARY))) {
+    const [, time, event = "", rest = ""] = LINE.exec(line) ?? []
+    if (!time) {
+      if (line.trim()) summary.skipped++
+      continue
+    }
+    summary.since ??= time
+    if (event === "error") summary.errors++
+    if (!COUNTED.includes(event) && !event.startsWith("window")) continue
+
+    const fields = querystring.parse(rest.replaceAll("+", "%2B"), " ")
+    const model = String(fields.model ?? "unknown")
+    const seen = byModel.get(model) ?? { model, events: counts(), repaired: counts(), refused: counts(), last: time }
+    byModel.set(model, seen)
+    const window = Number(fields.window)
+    if (event === "window-too-small" && window) seen.tooSmall = { window, server: fields.server?.toString() }
+    else if (event === "window" && window > (seen.tooSmall?.window ?? Infinity)) delete seen.tooSmall
+    if (!COUNTED.includes(event)) continue
+
+    seen.last = time
+    count(seen.events, event)
+    if (event !== "repaired" && event !== "refused") continue
+    // Before lines had a kind, only keys were repaired.
+    const kinds = String(fields.kind ?? (event === "repaired" ? "key" : "other"))
+    for (const kind of kinds.split(",")) count(seen[event], kind)
+  }
+  const total = ({ events }: ModelEvents) => Object.values(events).reduce((sum, each) => sum + each, 0)
+  summary.models = [...byModel.values()].filter((each) => total(each) || each.tooSmall)
+  summary.models.sort((a, b) => total(b) - total(a))
+  return summary
+}
+
+function tailOf(file: string): { text: string; cut: boolean } {
+  const descriptor = fs.openSync(file, "r")
+  try {
+    const { size } = fs.fstatSync(descriptor)
+    const tail = Buffer.alloc(Math.min(size, MAX_BYTES))
+    fs.readSync(descriptor, tail, 0, tail.length, size - tail.length)
+    return { text: tail.toString(), cut: size > MAX_BYTES }
+  } finally {
+    fs.closeSync(descriptor)
+  }
+}
+
+/** With no prototype, so that any word in the log is an ordinary key. */
+function counts(): Counts {
+  return Object.create(null) as Counts
+}
+
+function count(all: Counts, key: string): void {
+  all[key] = (all[key] ?? 0) + 1
+}

@@ -1,0 +1,123 @@
+import { enlargeAdvice, limitSetting, tokens } from "../../plugin/context/advice"
+import { serverKey, type Answer } from "../../plugin/context/ask-server"
+import { compactionPoint, OUTPUT_MAX, type CompactionRules } from "../../plugin/context/compaction-point"
+import { withDefaultLimit, type Limit } from "../../plugin/context/default-limit"
+import { planLimits, type Plan } from "../../plugin/context/plan"
+import type { ServerKind } from "../../plugin/context/servers"
+import type { LoweredPoint } from "../../plugin/context/store"
+import type { Settings } from "../../plugin/runtime/options"
+import { problem, warning, type Finding } from "./finding"
+import type { LocalModel } from "./local-models"
+
+export interface Circumstances {
+  rules: CompactionRules
+  settings: Settings
+  /** Who sets the limits: toolmend, the default-limit patch alone, or OpenCode as released. */
+  limitsBy: "toolmend" | "default-limit" | "stock"
+  ownPrompt: number
+  lowered: LoweredPoint[]
+}
+
+export interface ModelReport {
+  name: string
+  declared: Partial<Limit>
+  server: { address?: string; state: Answer["state"]; kind?: ServerKind; window?: number }
+  /** `null` is never. */
+  compactAt: number | null
+  /** What decides that point. */
+  source: Plan["source"] | Exclude<Plan["setBy"], "window"> | "opencode"
+}
+
+/** What 2.x gives a model that nobody knows. */
+const ASSUMED: Limit = { context: 200_000, output: OUTPUT_MAX }
+
+/** Where one model will compact, and what is dangerous about that. */
+export function checkModel(model: LocalModel, answer: Answer, given: Circumstances): [ModelReport, Finding[]] {
+  const server = {
+    address: model.endpoint && serverKey(model.endpoint.baseURL),
+    state: answer.state,
+    kind: "server" in answer ? answer.server : undefined,
+    window: "window" in answer ? answer.window : undefined,
+  }
+  const { point, source } = pointOf(model, server, given)
+  const name = `${model.providerID}/${model.modelID}`
+  const report = { name, declared: model.declared, server, compactAt: point === Infinity ? null : point, source }
+  const danger = dangerOf(model, report, given)
+  const found = danger ? [{ ...danger, subject: name }] : []
+  if (answer.state !== "down") return [report, found]
+  const message = `The server of ${model.providerID} does not answer at ${server.address}.`
+  const fix = "Start it, or correct that provider's baseURL."
+  return [report, [problem("server-down", message, fix, model.providerID), ...found]]
+}
+
+function pointOf(
+  { declared, catalogue, watched, endpoint }: LocalModel,
+  server: ModelReport["server"],
+  { rules, settings, limitsBy, ownPrompt, lowered }: Circumstances,
+): { point: number; source: ModelReport["source"] } {
+  if (limitsBy === "toolmend") {
+    const stored = lowered.find((each) => each.server === server.address && each.model === endpoint?.model)
+    const facts = {
+      declared,
+      catalogue,
+      loaded: watched && settings.askServer ? server.window : undefined,
+      compactAt: settings.compactAt,
+      lowered: settings.compactOnEmptyCalls ? stored?.compactAt : undefined,
+      ownPrompt: settings.compactionGuard ? ownPrompt : undefined,
+    }
+    const { source, setBy, compactAt, tooSmall } = planLimits(facts, rules)
+    if (source !== "default" || settings.defaultLimit || setBy !== "window") {
+      return { point: tooSmall ? Infinity : compactAt, source: setBy === "window" ? source : setBy }
+    }
+  }
+  const known = { ...catalogue, ...declared }
+  const unset = rules.major === 1 ? { context: 0, output: 0 } : ASSUMED
+  const limit = limitsBy === "default-limit" ? withDefaultLimit(known) : { ...unset, ...known }
+  const fallback = limitsBy === "default-limit" ? "default" : "opencode"
+  const source = declared.context !== undefined ? "declared" : catalogue ? "catalogue" : fallback
+  return { point: compactionPoint(limit, rules), source }
+}
+
+/** The gravest one only, since its fix changes the rest. */
+function dangerOf(model: LocalModel, report: ModelReport, given: Circumstances): Finding | undefined {
+  const { rules, ownPrompt, limitsBy } = given
+  const { name, declared, server, compactAt, source } = report
+  const setting = limitSetting(model.spelling, model.providerID, model.modelID, "context").replace(/\.context$/, "")
+  const planFor = (loaded: number) => planLimits({ loaded, ownPrompt }, { ...rules, auto: true })
+  const window = server.window ?? (declared.context || undefined)
+  const follows = limitsBy === "toolmend" && model.watched && given.settings.askServer && server.window
+  const fix = follows
+    ? `Remove ${setting} to have it follow the server.`
+    : window
+      ? `Set ${setting} to ${JSON.stringify(planFor(window).limit)}.`
+      : `Set ${setting} to {"context": <the server's window>, "output": <a quarter of it>}.`
+
+  if (window && planFor(window).tooSmall) {
+    const message = `${name} has a window of ${tokens(window)}, and OpenCode's own prompt takes about ${tokens(ownPrompt)}.`
+    const then = declared.context ? ` Then raise or remove ${setting}.` : ""
+    return problem("window-too-small", message, enlargeAdvice(server.kind, ownPrompt) + then)
+  }
+  if (rules.auto === false) {
+    return warning("compaction-off", `${name} never compacts: that is switched off.`, "Remove compaction.auto: false.")
+  }
+  if (compactAt === null && source === "declared") {
+    return warning("no-limit", `${name} never compacts, because its limit.context is 0.`, fix)
+  }
+  if (compactAt !== null && compactAt <= ownPrompt) {
+    const message = `${name} compacts at ${tokens(compactAt)}, less than OpenCode's own prompt, so it compacts in a loop.`
+    return problem("compaction-loop", message, rules.reserved ? `${fix} Lower compaction.reserved too.` : fix)
+  }
+  if (compactAt !== null && server.window && compactAt >= server.window) {
+    const message = `${name} compacts at ${tokens(compactAt)}, but its server has loaded only ${tokens(server.window)}.`
+    return problem("compacts-too-late", message, fix)
+  }
+  if (source === "opencode" && (compactAt === null || !server.window)) {
+    const outcome = compactAt === null ? "it never compacts" : `OpenCode assumes ${tokens(ASSUMED.context)}`
+    return problem("no-limit", `${name} has no limit, so ${outcome}.`, fix)
+  }
+  if (source === "default" && server.state === "unknown") {
+    const message = `${name} has no limit and its server names no window, so it compacts at a guess.`
+    return warning("no-limit", message, fix)
+  }
+  return undefined
+}
