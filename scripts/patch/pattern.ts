@@ -76,7 +76,7 @@ export function findPattern(pattern: NodePattern, scope: SgNode, source: string)
     }
     const parent = match.parent()
     const node = parent?.is("expression_statement") ? parent : match
-    return { node, captures: new Map(names.map((name) => [name, captured(name)])) }
+    return { node, captures: new Map(names.map((name) => [name, captured(name)] as const)) }
   })
 }
 

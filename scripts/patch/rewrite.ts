@@ -93,8 +93,12 @@ function insertionBefore(node: SgNode, lines: string[], source: string): Edit {
 
 function insertionAfter(node: SgNode, lines: string[], source: string): Edit[] {
   const { end, comma, tail } = spanOf(node, source)
-  const lacksComma = containerOf(node) === "list" && comma === undefined
+  const isList = containerOf(node) === "list"
+  const lacksComma = isList && comma === undefined
   const endsLine = /^[ \t]*(\r?\n|$)/.test(source.slice(tail))
+  if (isList && !endsLine && lines.length === 1 && !lines[0]?.includes("//")) {
+    return [{ start: end, end, text: `, ${lines.join().trim().replace(/,$/, "")}` }]
+  }
   const text = ["", ...lines, ...(endsLine ? [] : [""])].join(lineEndingOf(source))
   return [...(lacksComma ? [{ start: end, end, text: "," }] : []), { start: tail, end: tail, text }]
 }

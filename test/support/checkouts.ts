@@ -1,0 +1,53 @@
+import { describe } from "bun:test"
+import fs from "node:fs"
+import path from "node:path"
+import { runPatch } from "../../scripts/patch/command"
+import { PACKAGE } from "../../scripts/patch/parse"
+import { repository } from "./builds"
+import { temporaryHomes } from "./cli"
+import { filesFrom, type Files } from "./real-checkout"
+import { standIn } from "./stand-in"
+
+/** A suite for the stand-in tree, and one for `OPENCODE_CHECKOUT` that is reported as skipped when it is not set. */
+export function eachTree(suite: (files: Files) => void) {
+  const real = process.env.OPENCODE_CHECKOUT
+  describe("stand-in tree", () => suite(standIn))
+  describe.skipIf(!real)(real ? "real checkout" : "real checkout (set OPENCODE_CHECKOUT)", () =>
+    suite(real ? filesFrom(real) : {}),
+  )
+}
+
+export function withCrlf(files: Files): Files {
+  return Object.fromEntries(Object.entries(files).map(([name, text]) => [name, text.replace(/\r?\n/g, "\r\n")]))
+}
+
+/** Gives a maker of checkouts, each in a folder with a space in its name and removed after its test. */
+export function temporaryCheckouts() {
+  const makeHome = temporaryHomes()
+  return (files: Files, project = repository) => {
+    const home = makeHome(files)
+    const root = home.at("")
+    fs.rmSync(home.project, { recursive: true })
+    return {
+      ...home,
+      root,
+      patch: (verb: string, ...args: string[]) => runPatch([verb, root, ...args], project),
+      /** Rewrites a file under packages/opencode. */
+      edit: (name: string, change: (text: string) => string) =>
+        home.write(PACKAGE + name, change(home.read(PACKAGE + name))),
+      source: (name: string) => home.read(PACKAGE + name),
+      /** Everything but toolmend's record. */
+      sources: () =>
+        Object.fromEntries(Object.entries(home.snapshot()).filter(([name]) => !name.includes("/.toolmend"))),
+      entries: () => fs.readdirSync(root, { recursive: true, encoding: "utf8" }).sort(),
+    }
+  }
+}
+
+/** A copy of toolmend's series and logic in `directory`, for a test to change. */
+export function copyProject(directory: string): string {
+  for (const name of ["patches", "plugin"]) {
+    fs.cpSync(path.join(repository, name), path.join(directory, name), { recursive: true })
+  }
+  return directory
+}
