@@ -1,0 +1,97 @@
+import { parseArgs } from "node:util"
+import { UserError } from "../cli/command"
+import type { Conditions } from "./attempt"
+import { tasks, type Task } from "./tasks"
+
+export interface Plan extends Conditions {
+  opencode: string | undefined
+  tasks: Task[]
+  seeds: number
+  /** The directory for the record of each attempt. */
+  save: string | undefined
+  json: boolean
+}
+
+export const help = `Usage: toolmend trial <url> <model> [options]
+
+Gives a model ${tasks.length} small file tasks on real OpenCode, stock and then with toolmend, with the same seeds.
+Prints the tasks finished, the failed calls and the turns. The model gets file tools only, in a throwaway project.
+
+  <url>              An OpenAI-compatible base URL. Put its key, if it needs one, in TOOLMEND_API_KEY.
+  <model>            The model's id on that server
+  --opencode <path>  The OpenCode to run (default: the one on PATH)
+  --seeds <n>        Run each task with the seeds 1 to n (default: 1)
+  --tasks <a,b>      Only these of: ${tasks.map(({ name }) => name).join(", ")}
+  --turns <n>        Requests to the model in one run (default: 8)
+  --timeout <s>      Seconds for one run (default: 600)
+  --max-tokens <n>   Tokens in one reply (default: 4096)
+  --short            A short agent prompt and only read, edit and write, for a small window or a slow machine
+  --save <dir>       Keep each run's requests, raw replies, calls and files there
+  --json             Print the result as JSON
+
+Example:
+  toolmend trial http://localhost:11434/v1 qwen3:8b --seeds 3`
+
+// A larger number of seconds would overflow a timer.
+const MAX_NUMBER = 1_000_000
+
+export function readPlan(args: string[]): Plan {
+  const { values, positionals } = parseArgs({
+    args,
+    allowPositionals: true,
+    options: {
+      opencode: { type: "string" },
+      seeds: { type: "string", default: "1" },
+      tasks: { type: "string" },
+      turns: { type: "string", default: "8" },
+      timeout: { type: "string", default: "600" },
+      "max-tokens": { type: "string", default: "4096" },
+      short: { type: "boolean", default: false },
+      save: { type: "string" },
+      json: { type: "boolean", default: false },
+    },
+  })
+  const [address, model] = positionals
+  if (!address || !model || positionals.length > 2) {
+    throw new UserError("trial takes a URL and a model, as in: toolmend trial http://localhost:11434/v1 qwen3:8b")
+  }
+  function count(name: "seeds" | "turns" | "timeout" | "max-tokens"): number {
+    const value = Number(values[name])
+    if (Number.isInteger(value) && value >= 1 && value <= MAX_NUMBER) return value
+    throw new UserError(`--${name} must be a whole number from 1 to ${MAX_NUMBER}.`)
+  }
+  return {
+    url: baseURLOf(address),
+    model,
+    apiKey: process.env.TOOLMEND_API_KEY,
+    opencode: values.opencode,
+    tasks: values.tasks === undefined ? tasks : [...new Set(values.tasks.split(",").map(taskNamed))],
+    seeds: count("seeds"),
+    maxTurns: count("turns"),
+    timeoutMs: count("timeout") * 1000,
+    maxTokens: count("max-tokens"),
+    short: values.short,
+    save: values.save,
+    json: values.json,
+  }
+}
+
+function baseURLOf(address: string): URL {
+  const url = URL.canParse(address) ? new URL(address) : undefined
+  if (!url || !["http:", "https:"].includes(url.protocol)) {
+    throw new UserError("the URL must start with http:// or https://, as in http://localhost:11434/v1.")
+  }
+  if (url.username || url.password || url.search) {
+    throw new UserError("the URL cannot hold a login or a query. Put the key in TOOLMEND_API_KEY.")
+  }
+  url.pathname = url.pathname.replace(/(\/chat\/completions)?\/*$/, "")
+  return url
+}
+
+function taskNamed(name: string): Task {
+  const task = tasks.find((each) => each.name === name.trim())
+  if (task) return task
+  throw new UserError(
+    `there is no task ${JSON.stringify(name)}. The tasks: ${tasks.map((each) => each.name).join(", ")}.`,
+  )
+}
