@@ -13,6 +13,8 @@ export const cacheDirectory: string = path.join(xdgCache ?? os.tmpdir(), "openco
 /** The last part of a package spec, URL or path, without its version or extension. */
 const OUR_NAME = /(^|[/\\:])(opencode-)?toolmend(-\d[^/\\]*)?(\.git|\.[jt]s)?[/\\]?([@#].*)?$/
 
+const RE_EXPORT = /^export\s*\{\s*default\s*\}\s*from\s*["']([^"']+)["'];?$/
+
 /** Whether a plugin entry or drop-in file is some copy of toolmend. `directory` is where a relative path starts. */
 export function isOurs(spec: string, directory: string): boolean {
   const local = localPath(spec, directory)
@@ -52,7 +54,10 @@ export function listing(directory: string): string[] {
 function holdsToolmend(target: string): boolean {
   if (fs.statSync(target).isDirectory()) return packageName(target) === manifest.name
   if (target.endsWith(path.join("plugin", "index.ts"))) return holdsToolmend(path.resolve(target, "..", ".."))
-  return fs.readFileSync(target, "utf8").startsWith(DROP_IN_MARK)
+  const source = fs.readFileSync(target, "utf8")
+  // A one-line file that passes the package on is the other way to drop it in.
+  const passedOn = RE_EXPORT.exec(source.trim())?.[1]?.replace(/(\/plugin\/index)?(\.[jt]s)?$/, "")
+  return passedOn ? isOurs(passedOn, path.dirname(target)) : source.startsWith(DROP_IN_MARK)
 }
 
 function packageName(directory: string): unknown {

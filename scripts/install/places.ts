@@ -16,7 +16,7 @@ export interface Place {
 }
 
 export interface Places {
-  /** The git work tree, or else the directory itself. */
+  /** The git work tree, or else the nearest directory with a config, or else the directory itself. */
   projectRoot: string
   /** The global directory that both majors read. */
   globalDirectory: string
@@ -32,7 +32,10 @@ export function placesFor(cwd: string): Places {
   const { OPENCODE_CONFIG: customFile, OPENCODE_CONFIG_DIR: customDirectory } = process.env
   const chain = ancestors(cwd)
   const workTree = chain.findLast((each) => fs.existsSync(path.join(each, ".git")))
-  const projectRoot = workTree ?? cwd
+  const belowHome = chain.filter((each) => !ancestors(os.homedir()).includes(each))
+  const isConfigured = (each: string) =>
+    [".opencode", ...CONFIG_NAMES].some((name) => fs.existsSync(path.join(each, name)))
+  const projectRoot = workTree ?? belowHome.findLast(isConfigured) ?? cwd
 
   // 1.x stops at the work tree, and 2.x goes on up. What is above a project serves other projects too.
   const upward = chain.map((each): Place => {

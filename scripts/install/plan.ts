@@ -30,7 +30,7 @@ export async function planInstall(draft: Draft, setup: Setup, scope: Scope, asDr
   }
   if (scope === "project" && globalCopy) {
     return [
-      `toolmend is already installed for every project, by ${fileOf(globalCopy)}, so this one needs no copy.`,
+      `toolmend is already active here through ${fileOf(globalCopy)}, so this project needs no copy.`,
       "To have it in this project only, run `toolmend uninstall` first.",
     ]
   }

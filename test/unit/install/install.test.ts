@@ -112,6 +112,12 @@ describe("where the entry goes", () => {
     expect(parseJsonc(home.read("project/opencode.json"))).toEqual({})
   })
 
+  test("with --project and no git, into the nearest config", async () => {
+    const home = homeWith({ "plain/opencode.json": "{}", "plain/src/a.txt": "" })
+    await toolmend({ ...home, project: home.at("plain/src") }, "install", "--project")
+    expect(home.read("plain/opencode.json")).toBe(`{"plugin": [${ours}]}`)
+  })
+
   test("nowhere, with --dry-run", async () => {
     const home = homeWith()
     expect((await toolmend(home, "install", "--dry-run")).stdout).toBe(`Would write ${home.at(GLOBAL)}\n`)
@@ -128,6 +134,7 @@ describe("one active copy", () => {
       ".config/opencode/toolmend/package.json": '{"name": "something-else"}',
       ".config/opencode/plugin/renamed.js": OLD_DROP_IN,
       ".config/opencode/plugin/other.js": "// about toolmend",
+      ".config/opencode/plugin/stub.js": `export { default } from "${repository}/plugin/index.ts";\n`,
       "project/opencode.json": `{"plugin": [[${ours}, {"cap": 9}]]}`,
       "project/.opencode/plugins/toolmend.js": OLD_DROP_IN,
     })
@@ -143,7 +150,7 @@ describe("one active copy", () => {
   test("a project gets none while a global one works", async () => {
     const home = homeWith({ [GLOBAL]: `{"plugin": [${ours}]}` })
     const before = home.snapshot()
-    expect((await toolmend(home, "install", "--project")).stdout).toContain("already installed for every project")
+    expect((await toolmend(home, "install", "--project")).stdout).toContain("already active here")
     expect(home.snapshot()).toEqual(before)
 
     home.write(GLOBAL, '{"plugin": ["/deleted/toolmend"]}')

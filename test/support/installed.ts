@@ -1,0 +1,36 @@
+import fs from "node:fs"
+import path from "node:path"
+import { afterEach, expect } from "bun:test"
+import type { Build, Sandbox } from "../../scripts/sandbox/sandbox"
+import { inOrder, startScriptedModel, type Script } from "../../scripts/sandbox/scripted-model"
+import { sandboxFor } from "./builds"
+
+/** A user's machine: a sandbox with `build` on PATH as `opencode`, and a config that names one scripted model. */
+export function machines() {
+  const cleanUps: (() => void)[] = []
+  afterEach(() => cleanUps.splice(0).forEach((each) => each()))
+  return async (build: Build, other?: Script["other"]) => {
+    const box = sandboxFor(build)
+    const script: Script = { reply: inOrder([]), other }
+    const model = await startScriptedModel(script)
+    cleanUps.push(
+      () => model.close(),
+      () => box.remove(),
+    )
+    fs.mkdirSync(path.join(box.root, "bin"))
+    fs.symlinkSync(build.executable, path.join(box.root, "bin/opencode"))
+    box.env.PATH = path.join(box.root, "bin") + path.delimiter + box.env.PATH
+    box.configure({ baseURL: model.baseURL })
+    return { box, model, script }
+  }
+}
+
+/** Starts OpenCode with its config as it stands, and expects one copy of toolmend to repair one call, once. */
+export async function expectOneRepair({ box, script }: { box: Sandbox; script: Script }) {
+  script.reply = inOrder([{ calls: [{ name: "write", args: { fileContent: "hi", file_path: "a.txt" } }] }])
+  const { stderr } = await box.prompt()
+  const file = path.join(box.project, "a.txt")
+  expect(fs.existsSync(file) && fs.readFileSync(file, "utf8"), stderr).toBe("hi")
+  expect(box.log().match(/ (loaded|repaired|error)\b/g)).toEqual([" loaded", " repaired"])
+  return stderr
+}
