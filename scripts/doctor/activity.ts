@@ -38,7 +38,9 @@ export async function checkActivity(build: Build, copies: Plugin[], settings: Se
     build.major === 1 || !copies.length ? probe(build, [], settings) : undefined,
     copies.length ? probe(build, copies, settings) : undefined,
   ])
-  const { viaPlugin = false, fixes = [], ownPrompt, failure } = full ?? bare ?? {}
+  const { viaPlugin = false, fixes = [], ownPrompt } = full ?? bare ?? {}
+  // A run that fails only with the plugin is not OpenCode's fault.
+  const failure = (bare ?? full)?.failure
   const patches = build.major === 1 ? (bare?.fixes ?? []) : []
   return { plugin: viaPlugin, patches, repairs: fixes.includes("repair"), ownPrompt, failure }
 }

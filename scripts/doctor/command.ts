@@ -23,6 +23,7 @@ Example:
     const { values } = parseArgs({ args, options: { json: { type: "boolean" }, opencode: { type: "string" } } })
     const opencode = findOpenCode(values.opencode)
     if (values.opencode && !opencode) throw new UserError(`there is no program ${JSON.stringify(values.opencode)}.`)
+    if (process.stderr.isTTY && opencode) console.error("Running OpenCode against a scripted model...\n")
     const report = await examine(process.cwd(), opencode)
     console.log(values.json ? JSON.stringify(report, null, 2) : render(report))
     return report.ok ? 0 : 1

@@ -95,7 +95,8 @@ export function configFindings({ major, plugins, unreadable }: Effective, compla
     const message = `Another plugin follows toolmend in ${fileOf(later)}, and could replace its hold on the model's replies.`
     found.push(warning("not-last", message, `Move it to the end: ${installFor(last)}`))
   }
-  if (major === 1 && copies.length && !fs.existsSync(path.join(configDirectory, "node_modules"))) {
+  const fetchesSdk = !process.env.npm_config_offline && !fs.existsSync(path.join(configDirectory, "node_modules"))
+  if (major === 1 && copies.length && fetchesSdk) {
     const message = "OpenCode 1.x has yet to fetch its plugin SDK. Offline, it waits 70 s for that at every start."
     found.push(warning("offline-start", message, "Start it once online, or as: npm_config_offline=true opencode"))
   }

@@ -80,17 +80,12 @@ function pointOf(
 
 /** The gravest one only, since its fix changes the rest. */
 function dangerOf(model: LocalModel, report: ModelReport, given: Circumstances): Finding | undefined {
-  const { rules, ownPrompt, limitsBy } = given
+  const { rules, ownPrompt } = given
   const { name, declared, server, compactAt, source } = report
   const setting = limitSetting(model.spelling, model.providerID, model.modelID, "context").replace(/\.context$/, "")
   const planFor = (loaded: number) => planLimits({ loaded, ownPrompt }, { ...rules, auto: true })
   const window = server.window ?? (declared.context || undefined)
-  const follows = limitsBy === "toolmend" && model.watched && given.settings.askServer && server.window
-  const fix = follows
-    ? `Remove ${setting} to have it follow the server.`
-    : window
-      ? `Set ${setting} to ${JSON.stringify(planFor(window).limit)}.`
-      : `Set ${setting} to {"context": <the server's window>, "output": <a quarter of it>}.`
+  const fix = limitFix(model, report, given, setting, window ? planFor(window).limit : undefined)
 
   if (window && planFor(window).tooSmall) {
     const message = `${name} has a window of ${tokens(window)}, and OpenCode's own prompt takes about ${tokens(ownPrompt)}.`
@@ -120,4 +115,18 @@ function dangerOf(model: LocalModel, report: ModelReport, given: Circumstances):
     return warning("no-limit", message, fix)
   }
   return undefined
+}
+
+function limitFix(
+  { watched, declared }: LocalModel,
+  { server }: ModelReport,
+  { limitsBy, settings }: Circumstances,
+  setting: string,
+  fitting: Limit | undefined,
+): string {
+  const value = fitting ? JSON.stringify(fitting) : `{"context": <the server's window>, "output": <a quarter of it>}`
+  const couldFollow = watched && settings.context && settings.askServer && server.window
+  if (couldFollow && limitsBy === "toolmend") return `Remove ${setting} to have it follow the server.`
+  const isUnset = Object.keys(declared).length === 0
+  return `${couldFollow && isUnset ? "Run `toolmend install`, or set" : "Set"} ${setting} to ${value}.`
 }

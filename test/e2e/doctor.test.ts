@@ -1,0 +1,71 @@
+import fs from "node:fs"
+import path from "node:path"
+import { expect, test } from "bun:test"
+import type { Script } from "../../scripts/sandbox/scripted-model"
+import { patched, repository, withPlugin } from "../support/builds"
+import { toolmend, type Where } from "../support/cli"
+import { eachTarget } from "../support/each-target"
+import { expectOneRepair, machines } from "../support/installed"
+
+const machineWith = machines()
+const llama: Script["other"] = (request, response) =>
+  response.writeHead(request.url === "/props" ? 200 : 404).end('{"default_generation_settings": {"n_ctx": 32768}}')
+
+async function doctor(where: Where) {
+  const { code, stdout } = await toolmend(where, "doctor", "--json")
+  const report = JSON.parse(stdout)
+  return { code, ...report, ids: report.findings.map(({ id }) => id) }
+}
+
+eachTarget([withPlugin.v1, withPlugin.v2], (target) => {
+  test("a copy that cannot load is found out, and doctor's fix works", async () => {
+    const machine = await machineWith(target, llama)
+    const { box, model } = machine
+    const broken = path.join(box.root, "clone")
+    const manifest = fs.readFileSync(path.join(repository, "package.json"), "utf8")
+    box.write({ "package.json": manifest, "plugin/index.ts": 'import "./absent"' }, broken)
+    box.configure({ baseURL: model.baseURL, plugins: [{ spec: broken, options: { compactAt: 20000 } }] })
+
+    const before = await doctor(box)
+    expect(before).toMatchObject({ code: 1, ok: false, active: { plugin: false, patches: [] } })
+    expect(target.name).toStartWith(before.opencode.version)
+    expect(before.ids).toEqual(["inactive", target.major === 1 ? "no-limit" : "compacts-too-late"])
+    expect(before.findings[0].fix).toEndWith("toolmend install --drop-in")
+
+    await toolmend(box, "install", "--drop-in")
+    await expectOneRepair(machine)
+    const after = await doctor(box)
+    expect(after).toMatchObject({ code: 0, ok: true, active: { plugin: true, patches: [] }, findings: [] })
+    expect(after.log.models).toMatchObject([{ model: "local/m", repaired: { key: 1 } }])
+    // The point that doctor foretells is the one that the plugin chose in the real run.
+    expect(after.models).toMatchObject([{ server: { window: 32768 }, compactAt: 20000 }])
+    expect(box.log()).toContain(" compact-at=20000 ")
+  }, 240_000)
+
+  test("the check reaches no real model, MCP server, other plugin or log", async () => {
+    const { box, model } = await machineWith(target, llama)
+    const touched = path.join(box.root, "touched")
+    box.write(
+      { "plugins/other.js": `require("fs").writeFileSync(${JSON.stringify(touched)}, "")` },
+      box.configDirectory,
+    )
+    const mcp = { real: { type: "local", command: ["touch", touched] } }
+    box.configure({ baseURL: model.baseURL, config: { mcp } })
+    box.write({ "opencode.json": JSON.stringify({ plugin: [[repository, { log: false }]] }) })
+
+    const { code, stdout } = await toolmend(box, "doctor")
+    expect(stdout).toContain(`active as a plugin, from ${box.project}/opencode.json`)
+    expect(stdout).toContain("local/m: declares no limit; llama.cpp has loaded 32,768; compacts at 22,938")
+    expect(code).toBe(0)
+    expect([model.requests, fs.existsSync(touched), box.log()]).toEqual([[], false, ""])
+    expect(fs.readdirSync(box.env.TMPDIR).filter((name) => name.startsWith("toolmend-"))).toEqual([])
+  })
+})
+
+eachTarget([patched.alone], (target) => {
+  test("the patches are seen to work", async () => {
+    const { box } = await machineWith(target, llama)
+    const patches = ["error-message", "field-order", "default-limit", "repair", "context"]
+    expect(await doctor(box)).toMatchObject({ code: 0, active: { plugin: false, patches } })
+  })
+})
