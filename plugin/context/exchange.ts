@@ -51,9 +51,10 @@ export class Exchange {
     const { source, window, limit, tooSmall } = this.budget.plan
     // Any other number is one that the user or another plugin chose.
     const wanted = asked === assumed ? limit.output : asked
-    if (source !== "server" && source !== "overflow") return Math.min(asked, wanted)
+    const enforced = source === "server" ? window : this.budget.learned
+    if (!enforced) return Math.min(asked, wanted)
     const prompt = Math.max(this.promptTokens, this.session.gauge.estimate(this.request.bytes, !tooSmall))
-    return Math.min(wanted, Math.max(MIN_OUTPUT, window - prompt))
+    return Math.min(wanted, Math.max(MIN_OUTPUT, enforced - prompt))
   }
 
   failed(): void {
@@ -131,8 +132,9 @@ export class Exchange {
     await budget.watch?.settled
     if (request.kind !== "step") return undefined
 
-    const usage = { ...reported, prompt: reported.prompt || this.promptTokens }
-    if (reported.prompt) session.gauge.counted(request.bytes, reported.prompt)
+    const isCounted = reported.prompt > 0 && !this.wasTruncated(reported)
+    const usage = isCounted ? reported : { ...reported, prompt: this.promptTokens }
+    if (isCounted) session.gauge.counted(request.bytes, reported.prompt)
     // The user has done as they were told, and given the server a larger window.
     if (budget.plan.tooSmall && reported.prompt > (budget.learned ?? Infinity)) budget.learned = undefined
     session.gauge.replied(usage, budget.plan.compactAt)
@@ -141,8 +143,15 @@ export class Exchange {
     await budget.replan(session)
 
     // 2.x makes an estimate of its own.
-    if (reported.prompt || !estimateUsage || budget.model.rules.major === 2) return undefined
-    budget.logChange("usage", { source: "estimate" })
+    if (isCounted || !estimateUsage || budget.model.rules.major === 2) return undefined
+    budget.logChange("usage", { source: "estimate", reported: reported.prompt ? "truncated" : "none" })
     return usage
+  }
+
+  /** A server that drops old messages counts only the rest, which can stay under the compaction point for ever. */
+  private wasTruncated({ prompt }: Usage): boolean {
+    const { plan, watch } = this.budget
+    const drops = watch?.server === "ollama" || watch?.server === "lmstudio"
+    return drops && !plan.tooSmall && prompt < plan.compactAt && this.promptTokens > (watch.window ?? Infinity)
   }
 }

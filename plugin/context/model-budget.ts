@@ -76,11 +76,11 @@ export class ModelBudget {
    */
   async replan(session: Session, provisional = false): Promise<void> {
     this.latest = session
-    const facts = this.facts(session.gauge)
+    const facts = this.facts(session.gauge.model === this ? session.gauge : undefined)
     this.plan = planLimits(facts, this.model.rules)
-    const { source, window, limit, compactAt, setBy, tooSmall } = this.plan
+    const { source, window, limit, compactAt, setBy } = this.plan
     const inForce = source !== "default" || this.runtime.settings.defaultLimit || (facts.compactAt ?? facts.lowered)
-    const point = tooSmall || compactAt === Infinity ? "never" : compactAt
+    const point = compactAt === Infinity ? "never" : compactAt
     const decision = { source, window, output: limit.output, "compact-at": point, by: setBy }
     if (!provisional) this.logChange("limit", inForce ? decision : { source: "none" })
     this.warnOfWindow(session, facts)
@@ -90,7 +90,7 @@ export class ModelBudget {
   /** Lowers the compaction point below the depth at which the model's calls came empty, or says how to. */
   emptyCalls(session: Session, depth: number): void {
     const { declared = {}, rules, apiID } = this.model
-    const compactAt = Math.floor(depth * LOWERED_SHARE)
+    const compactAt = Math.min(Math.floor(depth * LOWERED_SHARE), this.plan.compactAt)
     const isOff = rules.auto === false || declared.context === 0
     if (isOff || declared.context || declared.input) {
       const { input = compactAt } = isOff ? {} : withCompactionPoint(this.plan.limit, compactAt, rules)

@@ -11,17 +11,18 @@ export interface Overflow {
   countsOutput: boolean
 }
 
-const ROOM = String.raw`(?:context[ _-]?(?:length|window|size|limit)|n_ctx|num_ctx|max(?:imum)?[ _](?:model|seq(?:uence)?|prompt|(?:allowed )?input|allowed|context)[ _]len(?:gth)?)`
+const ROOM = String.raw`(?:context[ _-]?(?:length|window|size|limit)|n_ctx|num_ctx|kv cache|token limit|max[ _](?:input|total)[ _]tokens|max(?:imum)?[ _](?:model|seq(?:uence)?|prompt|(?:allowed )?input|allowed|context)[ _]len(?:gth)?)`
 const EXCESS = String.raw`(?:exceed|overflow|too (?:long|large|big|small)|(?:longer|larger|greater|more) than|not fit|reached|is full)`
 
 const SIGNS = [
   new RegExp(`${EXCESS}.{0,120}${ROOM}|${ROOM}.{0,120}${EXCESS}`, "is"),
-  /max(?:imum)? (?:context|prompt) length is \d|context length (?:is|of) only \d|n_keep.{0,30}>=? ?n_ctx/i,
+  /max(?:imum)? (?:context|prompt) length is \d|context (?:length (?:is|of) only|size is) \d|n_keep.{0,30}>=? ?n_ctx/i,
   /(?:prompt|input|conversation)(?: is| was)? too long|too many (?:input |prompt )?tokens|context (?:overflow|is full)/i,
   /`inputs`.{0,40}must (?:be <=|have less than) \d|reduce the length of the (?:messages|prompt)|exceeds the limit of \d+ tokens/i,
 ]
-/** Quotas, a model that does not fit in memory, and validation errors, which quote the request. */
-const OTHER_FAULTS = /rate.?limit|quota|per (?:min|hour|day)|please wait|\bv?ram\b|memory|failed to load|['"]loc['"]:/i
+/** Quotas, a model that does not fit in memory, and errors that quote the request or the reply. */
+const OTHER_FAULTS =
+  /rate.?limit|quota|per (?:min|hour|day)|please wait|\bv?ram\b|memory|failed to (?:load|parse)|error parsing|['"]loc['"]:/i
 
 const COUNT = String.raw`(\d{1,3}(?:,\d{3})+|\d+)`
 const WINDOWS = [
@@ -30,9 +31,10 @@ const WINDOWS = [
   `tokens > ${COUNT} maximum`,
   `(?:must be <=|must have less than|the limit of) ${COUNT}`,
 ].map((pattern) => new RegExp(pattern, "i"))
-const PROMPTS = [
+const PROMPT = new RegExp(
   `${COUNT} (?:input tokens|(?:tokens )?(?:in|from) the (?:input )?messages|of text input|\`inputs\`)`,
-].map((pattern) => new RegExp(pattern, "i"))
+  "i",
+)
 const OUTPUT = /max_(?:new_|completion_)?tokens|output tokens|the (?:completion|output)/i
 const MAX_MESSAGE_LENGTH = 2000
 
@@ -46,7 +48,7 @@ export function readOverflow(body: string): Overflow | undefined {
   return {
     message,
     window: asWindow(error.n_ctx) ?? asWindow(countIn(message, WINDOWS)),
-    promptTokens: typeof error.n_prompt_tokens === "number" ? error.n_prompt_tokens : countIn(message, PROMPTS),
+    promptTokens: typeof error.n_prompt_tokens === "number" ? error.n_prompt_tokens : countIn(message, [PROMPT]),
     countsOutput: OUTPUT.test(message),
   }
 }

@@ -38,49 +38,51 @@ export interface Plan {
 export const MIN_OUTPUT = 1024
 /** A summary and one step of work. */
 const WORKING_ROOM = 1500
-/** 1.x compacts by `input` alone when it is set, so the real `context` can stay on display. */
+/** 2.x's formula does not reach every point exactly. */
+const ROUNDING = 2
 const NEVER = 1_000_000_000
 
 /** The limits that follow from the most trusted window. A field that the user declared is never changed. */
-export function planLimits(facts: Facts, rules: CompactionRules): Plan {
+export function planLimits(facts: Facts, configured: CompactionRules): Plan {
+  const rules = { ...configured, auto: true }
   const declared = setFields(facts.declared)
-  const { source, limit: base, point: usual } = startingPoint(facts, declared, { ...rules, auto: true })
+  const { source, limit: base, point: usual } = startingPoint(facts, declared, rules)
   const window = base.context
-  const plan = (limit: Limit, setBy: Plan["setBy"], tooSmall = false): Plan => {
-    const final = { ...limit, ...declared }
-    return { source, window, limit: final, compactAt: compactionPoint(final, rules), setBy, tooSmall }
+  const plan = (derived: Limit, setBy: Plan["setBy"], tooSmall = false): Plan => {
+    const limit = { ...derived, ...declared }
+    const compactAt = limit.input === NEVER ? Infinity : compactionPoint(limit, configured)
+    return { source, window, limit, compactAt, setBy, tooSmall }
   }
   if (window === 0 || declared.input) return plan(base, "window")
 
-  // An estimate is not reason enough to overrule the user.
-  const floor = source === "declared" ? stalledFloor(facts) : Math.max(stalledFloor(facts), leastPoint(facts.ownPrompt))
-  const wanted = Math.min(facts.compactAt ?? usual, source === "default" ? Infinity : usual)
+  // Neither an estimate nor a point of our own is reason enough to overrule the user.
+  const floor = Math.max(stalledFloor(facts), source === "declared" ? 0 : leastPoint(facts.ownPrompt))
   const lowered = source === "declared" ? Infinity : (facts.lowered ?? Infinity)
-  const point = Math.max(floor, Math.min(wanted, lowered))
-  const setBy =
-    point > Math.min(wanted, lowered) ? "floor" : point < wanted ? "lowered" : point === usual ? "window" : "option"
+  const chosen = source === "default" ? (facts.compactAt ?? usual) : Math.min(facts.compactAt ?? usual, usual)
+  const wanted = Math.min(chosen, lowered)
+  const point = Math.max(floor, wanted)
+  const setBy = point > wanted ? "floor" : wanted < chosen ? "lowered" : chosen === usual ? "window" : "option"
 
   if (source === "default") {
-    const context = Math.max(window, point === usual ? 0 : 2 * point)
+    // The window is only a guess, and must not stand in the way of a later point.
+    const context = point > usual ? Math.max(window, 2 * point) : window
     return plan(withCompactionPoint({ ...base, context }, point, rules), setBy)
   }
-  if (point === compactionPoint(base, { ...rules, auto: true })) return plan(base, setBy)
-  if (point <= usual) return plan(withCompactionPoint(base, point, rules), setBy)
+  if (point === compactionPoint(base, rules)) return plan(base, setBy)
 
-  // The floor is above the usual point: the reply gives up some of its share, and a catalogue's excess goes.
-  const raised = Math.max(
-    point,
-    Math.min(proportional(window, undefined, rules).point, facts.compactAt ?? Infinity, lowered),
-  )
-  const output = Math.min(base.output, window - margin(window) - raised)
-  const limit = withCompactionPoint({ ...base, output: declared.output ?? output }, raised, rules)
-  if (output >= Math.min(MIN_OUTPUT, base.output)) return plan(limit, setBy)
-  const small = Math.min(base.output, Math.ceil(window / 4))
-  return plan(
-    rules.major === 1 ? { context: window, input: NEVER, output: small } : { context: 0, output: small },
-    setBy,
-    true,
-  )
+  // Above the usual point, the reply gives up some of its share.
+  const share = Math.min(proportional(window, undefined, rules).point, facts.compactAt ?? Infinity, lowered)
+  const target = point > usual ? Math.max(point, share) : point
+  const output = point > usual ? Math.min(base.output, window - margin(window) - target) : base.output
+  const limit = withCompactionPoint({ ...base, output: declared.output ?? output }, target, rules)
+  const works = output >= Math.min(MIN_OUTPUT, base.output) && compactionPoint(limit, rules) >= floor - ROUNDING
+  return works ? plan(limit, setBy) : plan(neverCompacting(base, rules), setBy, true)
+}
+
+/** 1.x compacts by `input` alone when it is set, so there the real `context` can stay on display. */
+function neverCompacting({ context, output: asked }: Limit, { major }: CompactionRules): Limit {
+  const output = Math.min(asked, Math.ceil(context / 4))
+  return major === 1 ? { context, input: NEVER, output } : { context: 0, output }
 }
 
 function startingPoint(
@@ -111,7 +113,7 @@ function proportional(
 }
 
 /** The part of a window that is left unplanned. */
-export function margin(window: number): number {
+function margin(window: number): number {
   return Math.floor(window / 20)
 }
 

@@ -3,7 +3,7 @@ import { isRecord } from "../calls/schema"
 /** OpenCode's own rule of thumb. Counted in bytes, it also holds up for scripts with a token to each character. */
 export const BYTES_PER_TOKEN = 4
 
-const INLINE_MEDIA = ";base64,"
+const INLINE_MEDIA = /"(?:url|file_data)":"data:[^"]*/g
 const MEDIA_BYTES = 1500 * BYTES_PER_TOKEN
 const MAX_TOKENS = /"(max_(?:completion_)?tokens)":(\d+)/
 const OMISSION = "\n\n[The middle of the conversation is left out: it does not fit the model's window.]\n\n"
@@ -13,12 +13,8 @@ const OMISSION = "\n\n[The middle of the conversation is left out: it does not f
 /** The size of a request, with each inline image at about what it costs the model. */
 export function promptBytes(body: string): number {
   let bytes = Buffer.byteLength(body)
-  for (let start = body.indexOf(INLINE_MEDIA); start >= 0;) {
-    const end = body.indexOf('"', start)
-    if (end < 0) break
-    const isText = body.slice(start, end).includes(" ") || body[end - 1] === "\\"
-    if (!isText) bytes -= Math.max(0, end - start - MEDIA_BYTES)
-    start = body.indexOf(INLINE_MEDIA, end)
+  for (const [media] of body.matchAll(INLINE_MEDIA)) {
+    bytes -= Math.max(0, media.length - MEDIA_BYTES)
   }
   return bytes
 }

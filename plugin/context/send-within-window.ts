@@ -50,9 +50,12 @@ function retryOf(sending: Sending, sent: string, tries: number): string | undefi
   const { exchange, budget, kind } = sending
   const { overflow } = exchange
   if (!overflow) return undefined
-  const { window, compactAt, limit, tooSmall } = budget.plan
+  const { source, window, compactAt, limit, tooSmall } = budget.plan
 
-  if (tries === 0 && overflow.countsOutput && !tooSmall && exchange.promptTokens < Math.min(compactAt, window)) {
+  // A declared output can be so large that the declared point says nothing about what fits.
+  const promptFits =
+    exchange.promptTokens < Math.min(source === "declared" ? Infinity : compactAt, overflow.window ?? 0)
+  if (tries === 0 && overflow.countsOutput && promptFits && !tooSmall) {
     const smaller = fitted(sending)
     if ((maxTokensOf(smaller) ?? 0) < (maxTokensOf(sent) ?? 0)) {
       budget.log("overflow", { window: overflow.window, action: "retry" })

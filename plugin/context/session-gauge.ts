@@ -10,6 +10,8 @@ const ESTIMATE_SLACK = 1.25
 
 /** What has been seen of one session's context: its size, its compactions and its empty calls. */
 export class SessionGauge {
+  /** The model that takes the session's steps. Another may write its title or its summaries. */
+  model: object | undefined
   /** See `Facts`. */
   ownPrompt: number | undefined
   stalledAt: number | undefined
@@ -31,7 +33,9 @@ export class SessionGauge {
     this.stalls = this.overflows = 0
   }
 
-  stepStarted(): void {
+  stepStarted(model: object): void {
+    if (model !== this.model) this.measured = this.stalledAt = undefined
+    this.model = model
     if (this.stepsSinceCompaction !== undefined) this.stepsSinceCompaction++
     this.unplacedCalls = []
   }

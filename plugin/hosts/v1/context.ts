@@ -91,7 +91,7 @@ export const context: Feature = (runtime): Hooks => {
       const isNew = !governor.budget(model.providerID, model.id)
       const budget = budgetOf(model, provider)
       const before = maxOutput(model.limit, budget.model.rules)
-      if (kindOf(agent) === "step") session.gauge.stepStarted()
+      if (kindOf(agent) === "step") session.gauge.stepStarted(budget)
       await budget.replan(session, isNew && wrapped.has(model.providerID))
       if (params.maxOutputTokens === before) params.maxOutputTokens = maxOutput(model.limit, budget.model.rules)
     }),

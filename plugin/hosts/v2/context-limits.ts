@@ -11,7 +11,7 @@ export interface Inspected extends Pick<Facts, "declared" | "catalogue">, Omit<L
 interface Entry {
   ref: ModelRef
   /** The model as the catalogue and the config's limit make it, before our change. */
-  original?: Pick<ModelInfo, "modelID" | "limit"> & { released: number; canonical: string }
+  original?: { limit: Limit; released: number; canonical: string }
   override?: (original: Limit) => Limit
   inspected?: Promise<Inspected>
   inForce?: Limit
@@ -40,7 +40,7 @@ export class ModelLimits {
         const model = models.get(providerID, id)
         if (!model) continue
         const canonical = models.provider.get(providerID)?.provider.canonical ?? providerID
-        const original = { modelID: model.modelID, limit: { ...model.limit }, released: model.time.released, canonical }
+        const original = { limit: { ...model.limit }, released: model.time.released, canonical }
         // The config was edited while OpenCode runs.
         if (entry.original && !isDeepStrictEqual(entry.original, original)) entry.override = entry.inspected = undefined
         entry.original = original
@@ -81,18 +81,17 @@ export class ModelLimits {
     }
     entry.original = undefined as Entry["original"]
     entry.override = nudged
-    let limit: Limit | undefined
+    let listed: ModelInfo | undefined
     try {
       await this.host.model.reload()
-      limit = (await this.host.model.list()).data.find(
-        (model) => model.providerID === providerID && model.id === id,
-      )?.limit
+      listed = (await this.host.model.list()).data.find((model) => model.providerID === providerID && model.id === id)
     } finally {
       entry.override = entry.inForce = undefined
       await this.host.model.reload()
     }
     const { original } = entry
-    if (!limit || !original) throw new ReferenceError("the model is not listed")
+    if (!listed || !original) throw new ReferenceError("the model is not listed")
+    const { limit, modelID: apiID } = listed
     const stayed = FIELDS.filter((field) => limit[field] !== nudged(original.limit)[field])
     const declared: Partial<Limit> = Object.fromEntries(stayed.map((field) => [field, limit[field]]))
     const modelListed =
@@ -101,7 +100,7 @@ export class ModelLimits {
       providerID: original.canonical,
       providerListed: this.listedProviders.has(original.canonical),
       modelListed,
-      apiID: original.modelID,
+      apiID,
       declared,
       catalogue: modelListed && original.limit.context > 0 ? original.limit : undefined,
     }

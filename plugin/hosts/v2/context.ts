@@ -50,7 +50,7 @@ export const context: Feature = async (runtime, host) => {
     const kind = KINDS[event.kind]
     const session = governor.session(sessionID)
     const budget = await budgetOf(model, request.url)
-    if (kind === "step") session.gauge.stepStarted()
+    if (kind === "step") session.gauge.stepStarted(budget)
     const baseURL = chatBaseURL(request.url)
     if (!baseURL || runtime.settings.excludeProviders.includes(model.providerID)) return budget.replan(session)
 
@@ -60,7 +60,10 @@ export const context: Feature = async (runtime, host) => {
     const bytes = Number(request.headers.get("content-length")) || (await text()).length
     const endpoint = { baseURL, headers: request.headers, model: budget.model.apiID }
     const exchange = governor.exchange(budget, session, { kind, endpoint, bytes })
-    exchanges.set(`${sessionID} ${event.kind}`, exchange)
+    const key = `${sessionID} ${event.kind}`
+    // No hook reports a request that got no response.
+    exchanges.get(key)?.failed()
+    exchanges.set(key, exchange)
     const assumed = limits.outputOf(model)
     await exchange.open()
 

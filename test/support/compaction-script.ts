@@ -1,0 +1,74 @@
+import { Database } from "bun:sqlite"
+import { expect } from "bun:test"
+import path from "node:path"
+import type { Sandbox } from "../../scripts/sandbox/sandbox"
+import { textOf, type ChatRequest, type Turn } from "../../scripts/sandbox/scripted-model"
+import { playIn, sandboxFor, type Play, type Target } from "./builds"
+
+type Step = Turn | ((request: ChatRequest) => Turn)
+
+/** 2.x takes only a summary that has one of its headings. */
+const SUMMARY = { text: "## Objective\n- Look at the files." }
+const MAX_REQUESTS = 60
+
+export function isCompaction({ messages, tools }: ChatRequest) {
+  return !tools?.length || /structured summary|consolidated summary/.test(textOf(messages.at(-1)!))
+}
+
+export function maxTokens(request: ChatRequest) {
+  return request.max_tokens ?? request.max_completion_tokens ?? 0
+}
+
+let calls = 0
+
+/** A harmless call, in a reply that brings the context to exactly `total` tokens. */
+export function at(total: number | null): Turn {
+  const usage = total === null ? { promptTokens: null } : { promptTokens: total - 20, completionTokens: 20 }
+  return { calls: [{ name: "glob", args: { pattern: `*.none${calls++}` } }], ...usage }
+}
+
+export function emptyAt(total: number): Turn {
+  return { ...at(total), calls: [{ name: "write", args: {} }] }
+}
+
+export function refusal(message: string, status = 400): Turn {
+  return { error: { status, body: { error: { message } } } }
+}
+
+/** Plays `steps` in order, then `rest`. A loop ends in an error rather than at the timeout. */
+export function stepsThen(steps: Step[], rest: Step = { text: "done" }, summary: Step = SUMMARY) {
+  const remaining = [...steps]
+  let requests = 0
+  return (request: ChatRequest): Turn => {
+    if (++requests > MAX_REQUESTS) return refusal("the script is looping")
+    const step = isCompaction(request) ? summary : (remaining.shift() ?? rest)
+    return typeof step === "function" ? step(request) : step
+  }
+}
+
+/** A dot for each step and a C for each compaction. */
+export function timelineOf(requests: ChatRequest[]) {
+  return requests.map((request) => (isCompaction(request) ? "C" : ".")).join("")
+}
+
+/** What the user was told. 1.x prints it, and 2.x puts it in the session. */
+function noticesOf(box: Sandbox, stderr: string): string[] {
+  if (box.build.major === 1) return stderr.match(/(?<=^toolmend: ).*/gm) ?? []
+  using database = new Database(path.join(box.dataDirectory, "opencode.db"))
+  const rows = ["session_message", "session_inbox"].flatMap((table) =>
+    database.query(`select * from ${table}`).values(),
+  )
+  return rows.flatMap((row) => /(?<=\[toolmend\] )[^"]*/.exec(row.join())?.[0] ?? [])
+}
+
+/** Plays a run, in which none of toolmend's own code may fail. */
+export async function playContext(target: Target, settings: Play, shared?: Sandbox) {
+  const box = shared ?? sandboxFor(target)
+  try {
+    const run = await playIn(box, target, settings)
+    expect(run.log).not.toMatch(/ error where=/)
+    return { ...run, timeline: timelineOf(run.requests), notices: noticesOf(box, run.stderr) }
+  } finally {
+    if (!shared) box.remove()
+  }
+}
