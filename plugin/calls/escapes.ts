@@ -1,3 +1,4 @@
+const BACKSLASH = 92
 const ESCAPE = /\\(u[0-9a-fA-F]{4}|[^])/g
 const CONTROLS = new Map(Object.entries({ b: "\b", f: "\f", n: "\n", r: "\r", t: "\t" }))
 /** No JSON escapes, but real ones in the Python and JavaScript that other quotes suggest. */
@@ -13,6 +14,9 @@ const FOREIGN_ESCAPES = "xUNav01234567\n"
 export function unescape(body: string, quote: string, isPattern: boolean): string | undefined {
   if (!body.includes("\\")) return body
   const hasRawBreak = body.includes("\n")
+  const quick = hasRawBreak && body.includes("\\n") ? undefined : asJson(body)
+  if (quick !== undefined) return quick
+
   let [literal, decoded, unclear] = [false, false, false]
   const text = body.replace(ESCAPE, (whole, code: string) => {
     if (code === '"' || code === quote) return code
@@ -32,4 +36,20 @@ export function unescape(body: string, quote: string, isPattern: boolean): strin
     return whole
   })
   return unclear || (literal && decoded) ? undefined : text
+}
+
+export function isEscaped(text: string, position: number): boolean {
+  let start = position
+  while (text.charCodeAt(start - 1) === BACKSLASH) start--
+  return (position - start) % 2 === 1
+}
+
+/** The quick way, for a string whose escapes are all JSON's. */
+function asJson(body: string): string | undefined {
+  if (/\\[\n\r\t]/.test(body)) return undefined
+  try {
+    return JSON.parse(`"${body.replaceAll("\n", "\\n").replaceAll("\r", "\\r").replaceAll("\t", "\\t")}"`) as string
+  } catch {
+    return undefined
+  }
 }

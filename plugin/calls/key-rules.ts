@@ -13,13 +13,11 @@ const SHELL_NAME = /^(?:\/\S*\/)?(?:ba|z|da|fi)?sh$|^(?:powershell|pwsh|cmd)$/
 /** What a key says once template tokens, the tool's name ahead of them, and a stutter are gone. Squashed. */
 function wordIn(key: string, { tool }: Site): string {
   if (key.length > MAX_KEY_LENGTH) return ""
-  const parts = key
-    .replace(/^\W*parameter(?:=| name=)/, "")
-    .split(TEMPLATE_TOKEN)
-    .map(squash)
-    .filter(Boolean)
+  const bare = key.replace(/^\W*parameter(?:=| name=)/, "")
+  const parts = (/[<[]/.test(bare) ? bare.split(TEMPLATE_TOKEN) : [bare]).map(squash).filter(Boolean)
   const word = (parts.length > 1 && parts[0] === squash(tool.name) ? parts.slice(1) : parts).join("")
-  return /^(.{3,}?)\1$/.exec(word)?.[1] ?? word
+  const half = word.slice(0, word.length / 2)
+  return half.length > 2 && word === half + half ? half : word
 }
 
 /** The declared key that a stray one stands for, and whether it is that very word. */

@@ -3,6 +3,7 @@ import { isEmpty, mendArguments, mismatch } from "./mend-arguments"
 import { findTool } from "./names"
 import { readArguments } from "./read-arguments"
 import { cutOff, Refusal, refusalMessage, tooLarge, unknownToolMessage, unreadable, type RefusalKind } from "./refusal"
+import { repeatsKey } from "./repeated-keys"
 import type { Change } from "./rules"
 import { fits, isRecord } from "./schema"
 import { splitName, targetsOf, toolsThatTake } from "./target"
@@ -77,28 +78,11 @@ function parse(text: string): { value: unknown } | undefined {
 
 /** The quick way out for a valid call, which reads its text only once. */
 function leaveAlone(text: string, value: unknown, tool: Tool, tools: Tools): Verdict | undefined {
-  if (!isRecord(value)) return undefined
+  if (!isRecord(value) || (tool.builtIn && repeatsKey(text, value))) return undefined
   const verdict = mendParsedCall(value, tool, tools)
   if (verdict.outcome !== "unchanged") return undefined
   // A mismatch may yet be mended from the text, which has each number's spelling.
-  if (!tool.builtIn) return !tool.schema || fits(value, tool.schema) ? verdict : undefined
-  return repeatsKey(
-    text,
-    Object.keys(tool.schema?.properties ?? {}).filter((key) => key in value),
-  )
-    ? undefined
-    : verdict
-}
-
-/** `JSON.parse` keeps the last of two members with one key, and would lose the other without a word. */
-function repeatsKey(text: string, keys: string[]): boolean {
-  if (!keys.some((key) => text.includes(`${key}"`, text.indexOf(`${key}"`) + 1))) return false
-  try {
-    readArguments(text)
-    return false
-  } catch (error) {
-    return !isTooDeep(error)
-  }
+  return tool.builtIn || !tool.schema || fits(value, tool.schema) ? verdict : undefined
 }
 
 function mendEach(values: Tree[], targets: Tool[], tools: Tools, changes: Change[], isReadable: boolean): Verdict {

@@ -1,4 +1,4 @@
-import { unescape } from "./escapes"
+import { isEscaped, unescape } from "./escapes"
 import { JSON_NUMBER, Literal, MAX_DEPTH, same, Unreadable, type Members, type Tree } from "./tree"
 import { mayHoldFileText } from "./vocabulary"
 
@@ -124,19 +124,13 @@ export class Scanner {
     if (!quote) return undefined
     const start = this.at + quote.open.length
     let end = this.text.indexOf(quote.close, start)
-    while (end >= 0 && !quote.raw && this.isEscaped(end)) end = this.text.indexOf(quote.close, end + 1)
+    while (end >= 0 && !quote.raw && isEscaped(this.text, end)) end = this.text.indexOf(quote.close, end + 1)
     if (end < 0) throw new Unreadable("open", this.key)
     this.at = end + quote.close.length
     const body = this.text.slice(start, end)
     const text = quote.raw ? body : unescape(body, quote.close.charAt(0), this.key === "pattern")
     if (text === undefined) throw new Unreadable("escapes", this.key)
     return text
-  }
-
-  private isEscaped(position: number): boolean {
-    let start = position
-    while (this.text.charAt(start - 1) === "\\") start--
-    return (position - start) % 2 === 1
   }
 
   private word(): Literal | undefined {

@@ -1,6 +1,7 @@
 /** `file_path`, `File Path` and `"filePath":` all give `filepath`. */
 export function squash(name: string): string {
-  return name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "")
+  const lower = name.toLowerCase()
+  return /^[a-z]*$/.test(lower) ? lower : lower.replace(/[^\p{L}\p{N}]/gu, "")
 }
 
 const FILE =

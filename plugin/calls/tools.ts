@@ -28,8 +28,10 @@ export function offer(name: string, parameters: () => unknown): Tool {
     builtIn: BUILT_IN_TOOLS.has(name),
     // Most offered tools are not called, so their schemas are never read.
     get schema() {
-      read ??= { schema: understand(parameters() ?? { type: "object" }) }
-      return read.schema
+      if (read) return read.schema
+      // A schema whose reading throws is not read again.
+      read = { schema: undefined }
+      return (read.schema = understand(parameters() ?? { type: "object" }))
     },
   }
 }

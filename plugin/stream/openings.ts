@@ -1,44 +1,47 @@
-/** How a call written as text can begin, and what must come just before it. */
-const OPENINGS: [after: string, openings: string[]][] = [
+/** How a call written as text can begin, and a pattern for what must come just before it. */
+const OPENINGS: [before: string, openings: string[]][] = [
   ["", "<tool_call <toolcall <TOOLCALL <tools> <function <invoke <start_function_call <minimax: <seed:".split(" ")],
   ["", ["<|", "<｜", "[TOOL_"]],
   // These are common in prose and code, so they count only where a line starts.
-  ["(?<=\\n ?)", ["{", "[{", "[\n", "```", "to=", "commentary to=", "analysis to=", "assistant to="]],
+  ["\\n ?", ["{", "[{", "[\n", "```", "to=", "commentary to=", "analysis to=", "assistant to="]],
   // Harmony with its tokens stripped runs straight on from the last sentence.
-  ["(?<=[\\n.!?])", ["assistantcommentary", "assistantanalysis"]],
+  ["[\\n.!?]", ["assistantcommentary", "assistantanalysis"]],
 ]
+/** An opening is recognised by up to this many characters before it. */
+export const LOOK_BEHIND = 2
 const LONGEST = Math.max(...OPENINGS.flatMap(([, openings]) => openings.map((opening) => opening.length)))
 
-function pattern(forms: (opening: string) => string[]): string {
+// Captures stand in for look-behinds, which Bun's regular expressions interpret, several times slower.
+function pattern(forms: (opening: string) => string[], end: string): RegExp {
   const escape = (text: string) => text.replace(/[[{|]/g, "\\$&")
-  return OPENINGS.map(
-    ([after, openings]) => `${after}(?:${[...new Set(openings.flatMap(forms))].map(escape).join("|")})`,
-  ).join("|")
+  const choices = (openings: string[]) => [...new Set(openings.flatMap(forms))].map(escape).join("|")
+  return new RegExp(OPENINGS.map(([before, openings]) => `${before}(${choices(openings)})${end}`).join("|"), "g")
 }
 
-const WHOLE = new RegExp(
-  pattern((opening) => [opening]),
-  "g",
-)
-const PART = new RegExp(
-  `(?:${pattern((opening) => Array.from(opening, (_, last) => opening.slice(0, last + 1)))})$`,
-  "g",
-)
-/** Every opening has one of these, or starts after one. */
-const SUSPECT = /[<[\n.!?]/
+const WHOLE = pattern((opening) => [opening], "")
+const PART = pattern((opening) => Array.from(opening, (_, last) => opening.slice(0, last + 1)), "$")
 
-/** A quick test, which most pieces of prose fail. */
+/** A quick test that most pieces of prose fail: every opening holds one of these, or follows one. */
 export function mayOpen(text: string): boolean {
-  return SUSPECT.test(text)
+  return /[<[\n.!?]/.test(text)
 }
 
 export function findOpening(text: string, from: number): number | undefined {
-  WHOLE.lastIndex = from
-  return WHOLE.exec(text)?.index
+  return find(WHOLE, text, from)
 }
 
 /** Where the text ends in what may be the first part of an opening. */
 export function findPartialOpening(text: string, from: number): number | undefined {
-  PART.lastIndex = Math.max(from, text.length - LONGEST)
-  return PART.exec(text)?.index
+  return find(PART, text, Math.max(from, text.length - LONGEST))
+}
+
+function find(openings: RegExp, text: string, from: number): number | undefined {
+  openings.lastIndex = Math.max(0, from - LOOK_BEHIND)
+  for (let match = openings.exec(text); match; match = openings.exec(text)) {
+    const opening = match.findLast((capture) => capture !== undefined) ?? ""
+    const at = openings.lastIndex - opening.length
+    if (at >= from) return at
+    openings.lastIndex = match.index + 1
+  }
+  return undefined
 }

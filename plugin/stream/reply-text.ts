@@ -14,7 +14,7 @@ export class ReplyText {
   rewrite(delta: Delta, hasRealCall: boolean): boolean {
     const thought = delta.reasoning_content || delta.reasoning
     const [sentThought, sentText] = [textIn(thought), textIn(delta.content)]
-    if (sentThought)
+    if (sentThought && this.reasoningFields.length === 0)
       this.reasoningFields = (["reasoning_content", "reasoning"] as const).filter((field) => delta[field])
     this.hasContent ||= sentText.trim() !== ""
 

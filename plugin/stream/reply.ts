@@ -33,7 +33,7 @@ const CALL_KEYS = new Set(["tool_calls", "function_call", "role"])
 export class Reply {
   private readonly tools: Tools
   private readonly assembler: CallAssembler
-  private readonly text: ReplyText | undefined
+  private text: ReplyText | undefined
   private envelope: Chunk = {}
   private finishReason: string | undefined
   private usedTokens = 0
@@ -121,7 +121,7 @@ export class Reply {
         ? [{ function: delta.function_call }]
         : []
     calls.forEach((call, position) => this.assembler.add(call, data, position))
-    const isTextChanged = this.text?.rewrite(delta, calls.length > 0) ?? false
+    const isTextChanged = this.rewriteText(delta, calls.length > 0)
     const finish = choice.finish_reason
     if (!calls.length && !isTextChanged && !finish) return undefined
 
@@ -137,6 +137,17 @@ export class Reply {
     return (finish && !hasOther(delta, CALL_KEYS) ? this.delay(chunk) : toEvent(chunk)) + this.announce()
   }
 
+  private rewriteText(delta: Delta, hasCall: boolean): boolean {
+    try {
+      return this.text?.rewrite(delta, hasCall) ?? false
+    } catch (error) {
+      this.observer.failed(error)
+      Object.assign(delta, this.text?.flush())
+      this.text = undefined
+      return true
+    }
+  }
+
   private delay(chunk: Chunk): string {
     this.trailer += toEvent(chunk)
     return ""
@@ -145,7 +156,13 @@ export class Reply {
   /** Lets OpenCode show which tool is being prepared during a long call, where that cannot make it run. */
   private announce(): string {
     const [call] = this.assembler.calls
-    if (this.announced || !call?.id || call.arguments === "" || !needsArguments(this.tools.get(call.name))) return ""
+    if (this.announced || !call?.id || call.arguments === "") return ""
+    try {
+      if (!needsArguments(this.tools.get(call.name))) return ""
+    } catch (error) {
+      this.observer.failed(error)
+      return ""
+    }
     this.announced = call
     const header = {
       ...call.extras,

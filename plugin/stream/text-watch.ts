@@ -1,12 +1,10 @@
-import { findOpening, findPartialOpening, mayOpen } from "./openings"
+import { findOpening, findPartialOpening, LOOK_BEHIND, mayOpen } from "./openings"
 import { Prose } from "./prose"
 import { readTextCalls, type WrittenCall } from "./text-calls"
 
 /** Short markup is read again at each piece. Longer markup waits to grow by a share, which keeps the time linear. */
 const ALWAYS_REREAD_BELOW = 1024
 const REREAD_GROWTH = 1.5
-/** An opening is recognised by up to this many characters before it. */
-const LOOK_BEHIND = 2
 
 /** Watches one channel of a reply for calls written as text. It holds back only what may turn out to be one. */
 export class TextWatch {

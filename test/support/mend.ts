@@ -36,7 +36,7 @@ export function streamOf(pieces: (string | Uint8Array)[]) {
 
 /** Reads a stream the way a client does. */
 export function readReply(raw: string) {
-  const data = raw.split("\n").filter((line) => line.startsWith("data: {"))
+  const data = raw.split("\n").filter((line) => line.startsWith("data: {") && line.endsWith("}"))
   const chunks = data.map((line) => JSON.parse(line.slice(6)))
   const reply = {
     text: "",
