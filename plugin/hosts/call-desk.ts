@@ -27,12 +27,24 @@ export class CallDesk {
 
   constructor(private readonly runtime: Runtime) {}
 
-  /** The model is about to be asked. Says whether its last reply came through the stream mender. */
-  beginRequest(sessionID: string, model: string): boolean {
+  /**
+   * The model is about to be asked. Gives the reason to interrupt the session, if there is one.
+   * Where we mend the stream there never is: a reply of our own ends the turn there.
+   */
+  beginRequest(sessionID: string, model: string): string | undefined {
     const session = this.session(sessionID)
+    const stop = session.isMended ? undefined : this.takeStop(sessionID)
     session.model = model
+    session.isMended = false
+    session.refusals.clear()
+    session.notes.clear()
     session.streak.nextReply()
-    return session.isMended
+    return stop
+  }
+
+  /** Whether the latest reply's calls have been decided already. */
+  isMended(sessionID: string): boolean {
+    return this.session(sessionID).isMended
   }
 
   /** Why the turn should end here, if it should. It is given once. */
@@ -48,7 +60,6 @@ export class CallDesk {
     const { runtime } = this
     const session = this.session(sessionID)
     session.isMended = isMendable(response)
-    session.refusals.clear()
     return mendResponse(response, request, runtime.settings, {
       settled: ({ verdict, outgoing: [call] }) => {
         if (call) runtime.guard("record", () => this.record(sessionID, call.id, call.name, verdict))
@@ -85,19 +96,15 @@ export class CallDesk {
 
   /** Gives the line to add to the result, if any. */
   succeeded(sessionID: string, callID: string): string | undefined {
-    const { notes } = this.session(sessionID)
-    const note = notes.get(callID)
-    notes.delete(callID)
     this.startOver(sessionID)
-    return note
+    return this.session(sessionID).notes.get(callID)
   }
 
   /** A tool failed by itself. Gives the advice to add to its error, if any. */
   failed(sessionID: string, callID: string, tool: string, error: string): string | undefined {
     const session = this.session(sessionID)
-    session.notes.delete(callID)
     // Our own refusals were counted when they were made.
-    if (session.refusals.delete(callID)) return undefined
+    if (session.refusals.has(callID)) return undefined
     return this.count(session, tool, error, "the tool kept giving the same error")
   }
 
@@ -106,11 +113,6 @@ export class CallDesk {
     const session = this.session(sessionID)
     session.streak.reset()
     session.stop = undefined
-  }
-
-  /** The next reply will not come through the stream mender, unless `mend` is called for it. */
-  expectUnmended(sessionID: string): void {
-    this.session(sessionID).isMended = false
   }
 
   forget(sessionID: string): void {

@@ -28,10 +28,7 @@ export const calls: Feature = (runtime, { client }) => {
     },
     async "chat.params"({ sessionID, agent, model }) {
       if (SIDE_AGENTS.includes(agent)) return
-      const wasMended = desk.beginRequest(sessionID, `${model.providerID}/${model.id}`)
-      desk.expectUnmended(sessionID)
-      // Where we mend the stream, our own reply ends the turn.
-      const stop = wasMended ? undefined : desk.takeStop(sessionID)
+      const stop = desk.beginRequest(sessionID, `${model.providerID}/${model.id}`)
       if (stop === undefined) return
       runtime.notify(stop, { sessionID })
       client.session.abort({ path: { id: sessionID } }).catch((error: unknown) => runtime.failed("abort", error))

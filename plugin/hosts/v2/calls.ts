@@ -9,6 +9,11 @@ interface Interruptible {
   interrupt(input: { sessionID: string }): Promise<unknown>
 }
 
+interface StoredMessage {
+  type: string
+  content?: { id?: string; state?: { input?: unknown } }[]
+}
+
 export const calls: Feature = async (runtime, { session, tool }) => {
   if (!runtime.settings.repair) return
   const desk = new CallDesk(runtime)
@@ -19,10 +24,7 @@ export const calls: Feature = async (runtime, { session, tool }) => {
   await session.hook("context", ({ sessionID, model, tools }) => {
     const definitions = Object.entries(tools).map(([name, { input }]) => [name, offer(name, () => input)] as const)
     offered.set(sessionID, new Map(definitions))
-    const wasMended = desk.beginRequest(sessionID, `${model.providerID}/${model.id}`)
-    desk.expectUnmended(sessionID)
-    // Where we mend the stream, our own reply ends the turn.
-    const stop = wasMended ? undefined : desk.takeStop(sessionID)
+    const stop = desk.beginRequest(sessionID, `${model.providerID}/${model.id}`)
     if (stop === undefined) return
     runtime.notify(stop, { sessionID })
     ;(session as unknown as Interruptible)
@@ -44,9 +46,23 @@ export const calls: Feature = async (runtime, { session, tool }) => {
     }
   })
 
-  await tool.hook("execute.before", (call) => {
-    const tools = offered.get(call.sessionID) ?? new Map()
-    call.input = desk.admit(call.sessionID, call.id, call.tool, call.input, tools) ?? call.input
+  /** 2.x has deleted unknown keys by the time that a hook runs, but the session still has the call as it was sent. */
+  async function asSent(sessionID: string, callID: string): Promise<unknown> {
+    try {
+      const messages = (await session.context({ sessionID })) as StoredMessage[]
+      const reply = messages.findLast(({ type }) => type === "assistant")
+      return reply?.content?.findLast(({ id }) => id === callID)?.state?.input
+    } catch (error) {
+      runtime.failed("hook", error)
+      return undefined
+    }
+  }
+
+  await tool.hook("execute.before", async (call) => {
+    const { sessionID, id } = call
+    const sent = desk.isMended(sessionID) ? undefined : await asSent(sessionID, id)
+    const tools = offered.get(sessionID) ?? new Map()
+    call.input = desk.admit(sessionID, id, call.tool, sent ?? call.input, tools) ?? call.input
   })
 
   await tool.hook("execute.after", (call) => {
