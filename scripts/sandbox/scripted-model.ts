@@ -2,6 +2,7 @@ import { once } from "node:events"
 import http from "node:http"
 import type { AddressInfo } from "node:net"
 import { text } from "node:stream/consumers"
+import { setTimeout } from "node:timers/promises"
 import type { Schema } from "../../plugin/calls/schema"
 
 export interface ChatMessage {
@@ -30,6 +31,8 @@ export interface Turn {
   /** `null` leaves the usage out, as some servers do. */
   promptTokens?: number | null
   completionTokens?: number
+  /** Time between two events. */
+  pauseMs?: number
   /** An HTTP error in place of a reply. */
   error?: { status: number; body: unknown }
 }
@@ -68,7 +71,10 @@ export async function startScriptedModel(script: Script): Promise<ScriptedModel>
       return
     }
     response.writeHead(200, { "content-type": "text/event-stream" })
-    for (const event of eventsOf(turn, `call_${requests.length}`, script.chunk)) response.write(event)
+    for (const event of eventsOf(turn, `call_${requests.length}`, script.chunk)) {
+      response.write(event)
+      if (turn.pauseMs) await setTimeout(turn.pauseMs)
+    }
     response.end()
   }
 

@@ -1,0 +1,62 @@
+import assert from "node:assert"
+import fs from "node:fs"
+import path from "node:path"
+import { pathToFileURL } from "node:url"
+import { play, repository, stock, withPlugin, type Target } from "../support/builds"
+import { call, inDialect } from "../support/dialect"
+import { median } from "./timing"
+
+const CALLS = 200
+const ROUNDS = 5
+
+async function timeRun(target: Target) {
+  const content = "A line of an ordinary file.\n".repeat(20)
+  const turns = Array.from({ length: CALLS }, (_, at) =>
+    at % 2 ? call("read", { filePath: `${at - 1}.txt` }) : call("write", { filePath: `${at}.txt`, content }),
+  )
+  const start = performance.now()
+  const { results } = await play(target, { turns: inDialect(target, turns), chunk: 16, timeoutMs: 600_000 })
+  assert.equal(results.length, CALLS)
+  return (performance.now() - start) / 1000
+}
+
+/** Loads toolmend from inside another plugin, so that the time is taken in OpenCode's own runtime. */
+async function timeLoad(target: Target) {
+  const { files } = await play(target, (box) => {
+    const probe = path.join(box.root, "probe")
+    const entry = JSON.stringify(pathToFileURL(path.join(repository, "plugin/index.ts")).href)
+    const source = `import fs from "node:fs"
+      const timed = (name) => async (host) => {
+        if (name === "setup" && !host.tool) return
+        const start = performance.now()
+        const hooks = await (await import(${entry})).default[name](host)
+        fs.writeFileSync(${JSON.stringify(path.join(box.project, "ms"))}, String(performance.now() - start))
+        return hooks
+      }
+      export default { id: "probe", server: timed("server"), setup: timed("setup") }`
+    fs.mkdirSync(probe)
+    box.write({ "index.js": source, "package.json": '{"type": "module", "main": "index.js"}' }, probe)
+    return { plugins: [{ spec: probe }] }
+  })
+  return Number(files.ms)
+}
+
+export async function run() {
+  const rows: object[] = []
+  for (const major of ["v1", "v2"] as const) {
+    const [plain, mended, loads] = [[], [], []] as number[][]
+    for (let round = 0; round < ROUNDS; round++) {
+      plain.push(await timeRun(stock[major]))
+      mended.push(await timeRun(withPlugin[major]))
+      loads.push(await timeLoad(stock[major]))
+    }
+    rows.push({
+      build: stock[major].name,
+      [`${CALLS} calls, s`]: median(plain).toFixed(1),
+      "with the plugin, s": median(mended).toFixed(1),
+      "ratio (aim <= 1.03)": (median(mended) / median(plain)).toFixed(3),
+      "load, ms (aim < 50)": median(loads).toFixed(0),
+    })
+  }
+  console.table(rows)
+}
