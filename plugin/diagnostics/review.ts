@@ -1,4 +1,5 @@
 import type { Baseline } from "./baselines"
+import { readText } from "./files"
 import type { LspError } from "./format"
 import { mapLines, Touch, wordsOf, type LineMap } from "./line-map"
 import { match } from "./match"
@@ -35,10 +36,6 @@ const BYSTANDER = Touch.untouched + 1
 
 /** Sorts one file's errors into seen and unseen. Without `edit`, the call did not change the file. */
 export function review(errors: LspError[], text: string | undefined, baseline?: Baseline, edit?: Edit): Review {
-  if (!errors.length) {
-    const doubtful = !baseline && edit?.before !== ""
-    return { unseen: [], next: () => ({ text: doubtful ? text : undefined, errors: [], doubtful }) }
-  }
   const sinceReport = mapLines(baseline?.text, text)
   const before = edit?.before ?? baseline?.text
   const sinceCall = !edit || before === baseline?.text ? sinceReport : mapLines(before, text)
@@ -60,6 +57,12 @@ export function review(errors: LspError[], text: string | undefined, baseline?: 
       return { text, errors: errors.map((error) => ({ ...error, seen: !owed.has(error) })), doubtful: false }
     },
   }
+}
+
+/** The review of an empty list. `warm` says that the file's server has shown that it is past starting. */
+export function reviewClean(warm: boolean, baseline: Baseline | undefined, edit: Edit): Review {
+  const doubtful = !warm && !baseline && edit.before !== ""
+  return { unseen: [], next: () => ({ text: doubtful ? readText(edit.file) : undefined, errors: [], doubtful }) }
 }
 
 /** Whether an error is neither on a line that was written nor about a name that was removed. */

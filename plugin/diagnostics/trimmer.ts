@@ -1,9 +1,10 @@
+import path from "node:path"
 import { Baselines } from "./baselines"
 import { keyOf, readText } from "./files"
 import { findBlocks, replaceBlocks, type Block } from "./find-blocks"
 import { blocksOf, errorLine, openingOf, readErrors, render, type Entry, type ErrorsByFile } from "./format"
 import { survivors } from "./match"
-import { review, type Edit, type Review, type Unseen } from "./review"
+import { review, reviewClean, type Edit, type Review, type Unseen } from "./review"
 
 /** The result of a call that changed files. */
 export interface Result {
@@ -28,6 +29,8 @@ const MAX_INLINE_CHARACTERS = 50 * 1024
 /** Rewrites results so that they show only the errors that their session has not seen. */
 export class Trimmer {
   private readonly baselines = new Baselines()
+  /** The extensions of files in which a server has found errors. */
+  private readonly warm = new Set<string>()
 
   constructor(
     private readonly cap: number,
@@ -43,6 +46,7 @@ export class Trimmer {
     const { sessionID, output, title } = result
     const errors = readErrors(result.diagnostics)
     if (!errors) return undefined
+    for (const [file, listed] of errors) if (listed.length) this.warm.add(path.extname(file))
     const edits = this.followMoves(result, errors)
     const blocks = result.scope === "none" ? undefined : findBlocks(output, errors, result.truncated)
     const openings = filesToReport(result, blocks, edits, errors)
@@ -57,7 +61,11 @@ export class Trimmer {
         if (baseline) baseline.errors = survivors(baseline.errors, listed)
         continue
       }
-      const reviewed = review(listed, readText(file), baseline, edits.get(file))
+      const edit = edits.get(file)
+      const reviewed =
+        edit && !listed.length
+          ? reviewClean(this.warm.has(path.extname(file)), baseline, edit)
+          : review(listed, readText(file), baseline, edit)
       reviews.set(file, reviewed)
       for (const each of reviewed.unseen) unseen.push({ ...each, opening })
       total += listed.length

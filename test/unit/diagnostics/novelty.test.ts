@@ -109,7 +109,7 @@ describe("a server that is", () => {
   const old = numbered("fine", 5).join("\n") + "\n" + broken(...numbered("e", 10))
 
   test.each([[[]], [undefined]])("cold (%j) does not make old errors the edit's", async (list) => {
-    using project = new EditedProject({}, { a: old, b: "" })
+    using project = new EditedProject({}, { a: old, "b.other": broken("b") })
     expect(await project.change("a", `${old}one\n`, { lists: { a: list } })).toBe("Done.")
     expect(digest(await project.change("a", `${old}two\n`))).toMatchObject({ spilled: 7, omitted: 0 })
     expect(digest(await project.change("a", `${old}three\n`))).toEqual({ shown: [], spilled: 0, omitted: 10 })
@@ -123,6 +123,13 @@ describe("a server that is", () => {
     await project.change("a", gap + clean)
     await project.change("a", gap + damaged)
     expect(digest(await project.change("a", `${gap + damaged}end`))).toMatchObject({ spilled: 0, omitted: 3 })
+  })
+
+  test("warm is believed when it calls a file clean", async () => {
+    using project = new EditedProject({}, { a: old, b: broken("b") })
+    await project.change("a", `${old}one\n`, { lists: { a: [] } })
+    await project.change("a", `${old}two\n`)
+    expect(digest(await project.change("a", `${old}three\n`))).toMatchObject({ spilled: 4, omitted: 3 })
   })
 
   test("silent about a file keeps its baseline", async () => {
