@@ -1,0 +1,110 @@
+import { expect, test } from "bun:test"
+import fs from "node:fs"
+import path from "node:path"
+import type { Turn } from "../../scripts/sandbox/scripted-model"
+import { allTargets, play, playIn, repository, sandboxFor, type Target } from "../support/builds"
+import { call, inDialect } from "../support/dialect"
+import { eachTarget } from "../support/each-target"
+
+type Rule = [action: string, resource: string, effect: "allow" | "ask" | "deny"]
+
+function permissions({ major }: Target, rules: Rule[]) {
+  if (major === 2) {
+    const permissions = rules.map(([action, resource, effect]) => ({
+      action: action.replace("bash", "shell"),
+      resource,
+      effect,
+    }))
+    return { permissions }
+  }
+  const permission = {}
+  for (const [action, resource, effect] of rules) permission[action] = { ...permission[action], [resource]: effect }
+  return { permission }
+}
+
+const asText = (name: string, args: object): Turn => ({
+  text: `<tool_call>${JSON.stringify({ name, arguments: args })}</tool_call>`,
+})
+/** The same write as a repaired call and as a recovered one. */
+const writes = (file: string) => [
+  call("write_file", { file_name: file, text: "x" }),
+  asText("write", { filePath: file, content: "x" }),
+]
+
+eachTarget(allTargets, (target) => {
+  test.each([{}, { excludeProviders: ["local"] }])(
+    "deny rules see the repaired call, with options %j",
+    async (options) => {
+      const box = sandboxFor(target)
+      const outside = path.join(box.root, "outside.txt")
+      const config = permissions(target, [
+        ["edit", "*", "allow"],
+        ["edit", "*secret*", "deny"],
+        ["bash", "*", "allow"],
+        ["bash", "touch *", "deny"],
+        ["external_directory", "*", "deny"],
+      ])
+      const inHook = [
+        call("write", { file_name: "secret.txt", text: "x" }),
+        call("write", { file_name: outside, text: "x" }),
+        call("bash", { cmd: ["touch", "touched"] }),
+        call("bash", { cmd: "echo x > outside.txt", cwd: box.root }),
+      ]
+      const inStream = [...writes("secret.txt"), ...writes(outside), asText("bash", { command: "touch touched" })]
+      const denied = [...inHook, ...("excludeProviders" in options ? [] : inStream)]
+      const turns = inDialect(target, [...denied, call("write", { file_name: "open.txt", text: "x" })])
+      try {
+        const { files, results } = await playIn(box, target, { config, options, turns })
+        expect([files, fs.existsSync(outside)]).toEqual([{ "open.txt": "x" }, false])
+        expect(results.map((result) => /rule which prevents|permission/i.test(result))).toEqual([
+          ...denied.map(() => true),
+          false,
+        ])
+      } finally {
+        box.remove()
+      }
+    },
+  )
+
+  test.each([0, 1])("an ask rule stops write %d, which nobody is there to allow", async (index) => {
+    const turns = inDialect(target, [writes("a.txt")[index]])
+    const { files, stdout, stderr, log } = await play(target, {
+      config: permissions(target, [["edit", "*", "ask"]]),
+      turns,
+    })
+    expect(log).toContain("repaired tool=write")
+    expect(stdout + stderr).toMatch(/permission requested/i)
+    expect(files).toEqual({})
+  })
+
+  test("no name and no markup reaches a tool that is switched off", async () => {
+    const turns = inDialect(target, writes("a.txt"))
+    const { files, results } = await play(target, { config: permissions(target, [["edit", "*", "deny"]]), turns })
+    expect([files, results]).toEqual([{}, [expect.stringContaining("There is no tool named")]])
+  })
+
+  test("an MCP server's tool is mended from its own schema", async () => {
+    const server = { type: "local", command: ["node", path.join(repository, "test/support/mcp-server.js")] }
+    const mcp = target.major === 1 ? { tracker: server } : { servers: { tracker: { ...server, codemode: false } } }
+    const name = "tracker_find_issues"
+    const remaining = [
+      call("tracker.find_issues", "{q: 'crash', max_results: '5', labels: 'bug',}"),
+      call(name, { query: "as it is" }),
+      call(name, { query: "mismatch", maxResults: "many" }),
+      call(name, '{"query": "cut'),
+      { ...call(name, { query: "cut" }), finish: "length" },
+    ]
+    // 2.x connects to the server while the first requests are already on their way.
+    const reply = (request) =>
+      request.tools.some((tool) => tool.function.name === name)
+        ? (remaining.shift() ?? { text: "done" })
+        : { ...call("glob", { pattern: "*" }), pauseMs: 50 }
+    const results = (await play(target, { config: { mcp }, reply })).results.slice(-5)
+    expect(results.slice(0, 2)).toEqual([
+      'got {"query":"crash","maxResults":5,"labels":["bug"]}',
+      'got {"query":"as it is"}',
+    ])
+    expect(results[2]).toContain("many")
+    for (const result of results.slice(3)) expect(result).toMatch(/^(?!got).*cut off/)
+  })
+})
