@@ -4,7 +4,7 @@ import type { Settings } from "../../plugin/runtime/options"
 import { configDirectory } from "../../plugin/runtime/paths"
 import type { OpenCode } from "../install/find-opencode"
 import { localPath } from "../install/identify"
-import { fileOf, listOf, type Plugin, type Setup } from "../install/setup"
+import { fileOf, LIST_KEYS, listOf, type Plugin, type Setup } from "../install/setup"
 import { locate, type Activity } from "./activity"
 import type { Effective } from "./effective"
 import { problem, warning, type Finding } from "./finding"
@@ -12,9 +12,20 @@ import { problem, warning, type Finding } from "./finding"
 /** 2.x's way to switch a plugin off, by its id. */
 const SWITCHED_OFF = "-toolmend"
 
-export function switchedOffIn({ major, configs }: Effective): string | undefined {
-  const says = (key: string) => configs.find((config) => listOf(config, key).includes(SWITCHED_OFF))
-  return major === 2 ? (says("plugins") ?? says("plugin"))?.path : undefined
+/** The config that has the last word, if that word is "off". A later entry switches the plugin on again. */
+export function switchedOffIn({ major, configs, plugins }: Effective): string | undefined {
+  if (major === 1) return undefined
+  const items = configs.flatMap(({ path: file, value }) =>
+    LIST_KEYS.flatMap((key) => listOf({ value }, key).map((item, index) => ({ file, key, index, item }))),
+  )
+  const last = items.findLast(
+    ({ file, key, index, item }) =>
+      item === SWITCHED_OFF ||
+      plugins.some(
+        ({ ours, place, entry }) => ours && place.path === file && entry?.key === key && entry.index === index,
+      ),
+  )
+  return last?.item === SWITCHED_OFF ? last.file : undefined
 }
 
 export function openCodeFindings(opencode: OpenCode | undefined, activity: Activity | undefined): Finding[] {

@@ -71,7 +71,7 @@ function rulesOf(config: Config, keys: string[], kind: string): Rule[] {
     return verdict === undefined ? [] : [{ tool: String(tool), denies, setting, file: config.path }]
   }
   if (kind === "permissions") {
-    return listOf({ ...config, value: owner }, kind).flatMap((item, index) => {
+    return listOf({ value: owner }, kind).flatMap((item, index) => {
       const { action, resource = "*", effect } = section(item)
       return resource === "*" ? rule(action, effect, `${kind}[${index}]`) : []
     })

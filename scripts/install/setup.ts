@@ -62,7 +62,7 @@ export function entriesOf(config: Config, replacedOnV1 = false): Plugin[] {
   )
 }
 
-export function listOf({ value }: ConfigFile, key: string): unknown[] {
+export function listOf({ value }: Pick<ConfigFile, "value">, key: string): unknown[] {
   return Array.isArray(value[key]) ? value[key] : []
 }
 

@@ -11,6 +11,7 @@ import { repository, withPlugin } from "../support/builds"
 import { run, toolmend } from "../support/cli"
 import { eachTarget } from "../support/each-target"
 import { expectOneRepair, machines } from "../support/installed"
+import { standIn } from "../support/stand-in"
 
 const machineWith = machines()
 const sh = (cwd: string, program: string, ...args: string[]) =>
@@ -52,9 +53,13 @@ async function succeed({ project, env }: Sandbox, program: string, ...args: stri
   return stdout
 }
 
-function expectPatchesIn(installed: string) {
-  const listing = (root: string) => fs.readdirSync(path.join(root, "patches"), { recursive: true, encoding: "utf8" })
-  expect(listing(installed).sort()).toEqual(listing(repository).sort())
+async function expectPatchesApply(box: Sandbox, command: string) {
+  const checkout = path.join(box.root, "checkout")
+  box.write(standIn, checkout)
+  await succeed(box, command, "patch", "apply", checkout)
+  const write = "packages/opencode/src/tool/write.ts"
+  expect(fs.readFileSync(path.join(checkout, write), "utf8")).toMatch(/filePath:[^]*content:/)
+  expect(standIn[write]).not.toMatch(/filePath:[^]*content:/)
 }
 
 test("the manifest has no script that would make a git install build, and the lockfile names no registry", () => {
@@ -74,7 +79,7 @@ eachTarget([withPlugin.v1, withPlugin.v2], (target) => {
       '"./node_modules/opencode-toolmend"',
     )
     await expectOneRepair(machine)
-    expectPatchesIn(path.join(box.project, "node_modules/opencode-toolmend"))
+    await expectPatchesApply(box, path.join(box.project, "node_modules/.bin/toolmend"))
     const schemaTitle = 'require("opencode-toolmend/options.schema.json").title'
     expect(await succeed(box, "node", "--print", schemaTitle)).toBe("toolmend options\n")
   })
@@ -85,7 +90,7 @@ eachTarget([withPlugin.v1, withPlugin.v2], (target) => {
     await succeed(machine.box, "npm", "install", "--global", "--prefix", prefix, gitURL)
     await succeed(machine.box, path.join(prefix, "bin/toolmend"), "install")
     await expectOneRepair(machine)
-    expectPatchesIn(path.join(prefix, "lib/node_modules/opencode-toolmend"))
+    await expectPatchesApply(machine.box, path.join(prefix, "bin/toolmend"))
   })
 
   test("from a git URL, by OpenCode's own command", async () => {
