@@ -66,15 +66,22 @@ function shape(schema: Schema): string {
   return schema.properties ? `{${signature(schema)}}` : typeName(schema)
 }
 
-function example(schema: Schema): unknown {
+/** What the minimal call has in place of a text. */
+export function placeholder(key: string): string {
+  return `<${key} goes here>`
+}
+
+function example(schema: Schema, key = "value"): unknown {
   if ("const" in schema) return schema.const
   if (schema.enum) return schema.enum[0]
   const branch = (schema.anyOf ?? schema.oneOf)?.[0]
   const [type] = typesOf(schema)
-  if (branch && !type) return example(branch)
+  if (branch && !type) return example(branch, key)
   if (type === "array") return [example(schema.items ?? {})]
   if (type === "boolean") return true
   if (type === "number" || type === "integer") return Math.max(schema.minimum ?? 1, (schema.exclusiveMinimum ?? 0) + 1)
-  if (type !== "object" && !schema.properties) return "..."
-  return Object.fromEntries((schema.required ?? []).map((key) => [key, example(propertyOf(schema, key) ?? {})]))
+  if (type !== "object" && !schema.properties) return placeholder(key)
+  return Object.fromEntries(
+    (schema.required ?? []).map((name) => [name, example(propertyOf(schema, name) ?? {}, name)]),
+  )
 }

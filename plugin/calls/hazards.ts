@@ -1,8 +1,8 @@
-import { quoteKey } from "./explain"
+import { placeholder, quoteKey } from "./explain"
 import { TEMPLATE_TOKEN } from "./markup"
 import { Refusal } from "./refusal"
 import { strayKeys } from "./rule"
-import type { Schema } from "./schema"
+import { propertyOf, type Schema } from "./schema"
 import { isSynonym, squash } from "./synonyms"
 import { Literal, type Members, type Tree } from "./tree"
 
@@ -117,6 +117,14 @@ export function checkHazards(tool: string, schema: Schema, args: Members, wasRep
       )
     }
   }
+  // A small model may answer our own message by copying its example.
+  const copied = schema.required?.find((key) => args.get(key) === placeholder(key))
+  if (copied) throw new Refusal("unsafe", `"${copied}" still has the example's placeholder. Put the real value there`)
+  const blankPath =
+    tool === "write" || tool === "edit"
+      ? ["filePath", "path"].find((key) => propertyOf(schema, key) && args.get(key) === "")
+      : undefined
+  if (blankPath) throw new Refusal("unsafe", `"${blankPath}" is empty. Name the file`)
   const [command, questions] = [args.get("command"), args.get("questions")]
   if (schema.required?.includes("command") && typeof command === "string" && command.trim() === "") {
     throw new Refusal("unsafe", '"command" is empty. Send the command to run')

@@ -2,7 +2,7 @@ import { Refusal } from "./refusal"
 import type { Tool } from "./tools"
 import { missingKeys, soleRequired } from "./rule"
 import { propertyOf } from "./schema"
-import { same, type Members, type Tree } from "./tree"
+import { isNull, same, type Members, type Tree } from "./tree"
 
 const MAX_JOINED_CALLS = 64
 
@@ -19,7 +19,7 @@ export function distinctCalls(values: Tree[], tool: Tool | undefined): Tree[] {
 
   const distinct: Tree[] = []
   for (const value of isListOfCalls ? first : values) {
-    const isBlank = value instanceof Map && value.size === 0
+    const isBlank = value === "" || isNull(value) || (value instanceof Map && value.size === 0)
     if (isBlank || distinct.some((each) => same(each, value))) continue
     if (distinct.push(value) > MAX_JOINED_CALLS) {
       throw new Refusal("too-large", `more than ${MAX_JOINED_CALLS} calls are joined into one. Send them separately`)

@@ -2,19 +2,20 @@ import type { Scanner } from "./scanner"
 import { Unreadable, type Members } from "./tree"
 import { mayHoldFileText } from "./vocabulary"
 
+const DSML = "[｜|]{1,2}DSML[｜|]{1,2} ?"
 const TAG_NAMES = "arg_key|arg_value|parameter|function(?:_calls?)?|invoke|tool_calls?|think|escape"
 
 /** A token of a chat template, whole or missing its last bracket. */
 export const TEMPLATE_TOKEN = new RegExp(
   [
-    `</?(?:[｜|]DSML[｜|])?(?:${TAG_NAMES})(?:\\|?>|(?=[=\\s]|$))`,
+    `</?(?:${DSML})?(?:${TAG_NAMES})(?:\\|?>|(?=[=\\s]|$))`,
     `<[｜|][\\w▁"]{1,32}[｜|]?>`,
     `\\[(?:TOOL_CALLS|ARGS)\\]`,
   ].join("|"),
 )
 
 /** What comes before a tag's name in DeepSeek's and other namespaced variants. */
-export const NAMESPACE = "(?:[｜|]DSML[｜|]|\\w{1,16}:)?"
+export const NAMESPACE = `(?:${DSML}|\\w{1,16}:)?`
 
 const GLM = {
   open: /<arg_key>([^<]{1,128})<\/arg_key>\s*<arg_value>/y,

@@ -5,8 +5,13 @@ import { READ_ONLY_TOOLS } from "./vocabulary"
 
 /** OpenCode's names for a tool, then what other agents call the same thing, squashed. */
 const FAMILIES = [
-  ["read", "readfile fileread viewfile view openfile cat getfile getfilecontent readtextfile fsread printfile"],
-  ["write", "writefile filewrite createfile writetofile savefile createnewfile writetextfile fswrite"],
+  [
+    "read",
+    "readfile fileread viewfile view openfile cat getfile getfilecontent readtextfile fsread printfile " +
+      // `read` lists a directory too.
+      "ls list listdir listdirectory listfiles",
+  ],
+  ["write", "writefile filewrite create createfile writetofile savefile createnewfile writetextfile fswrite"],
   [
     "edit",
     "editfile fileedit strreplace stringreplace searchreplace searchandreplace replace replaceinfile " +
@@ -15,10 +20,11 @@ const FAMILIES = [
   [
     "bash shell",
     "sh run exec execute terminal cmd command runcommand runshell runbash runshellcommand runterminalcmd " +
-      "runterminalcommand runinterminal executecommand executebash executeshell execcommand shellcommand shellexec localshell",
+      "runterminalcommand runinterminal executecommand executebash executeshell execcommand shellcommand shellexec " +
+      "localshell bashcommand runcmd runbashcommand executeshellcommand terminalcommand",
   ],
   ["grep", "rg ripgrep grepsearch grepfiles searchfilecontent searchcontent searchtext searchcode searchinfiles"],
-  ["glob", "globfiles globsearch globfilesearch findfiles findfile findbyname filesearch"],
+  ["glob", "globfiles globsearch globfilesearch find findfiles findfile findbyname filesearch"],
   ["todowrite", "todo todos writetodos writetodo updatetodos updatetodolist todoupdate settodos todolist"],
   ["task subagent", "agent spawnagent runsubagent newtask delegatetask"],
   ["apply_patch patch", ""],

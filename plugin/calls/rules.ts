@@ -17,6 +17,7 @@ import { MAX_DEPTH, same, Unreadable, type Tree } from "./tree"
 import {
   appendArgs,
   joinArgv,
+  joinGlobs,
   matchChoice,
   parseScalar,
   serialiseJsonFile,
@@ -54,6 +55,7 @@ const RULES: [name: string, kind: RepairKind, rule: Rule][] = [
   ["spell-scalar", "shape", spellScalar],
   ["match-choice", "shape", matchChoice],
   ["join-argv", "shape", joinArgv],
+  ["join-globs", "shape", joinGlobs],
   ["path-debris", "shape", trimPathDebris],
 ]
 

@@ -1,5 +1,5 @@
 import { isEscaped, unescape } from "./escapes"
-import { JSON_NUMBER, Literal, MAX_DEPTH, same, Unreadable, type Members, type Tree } from "./tree"
+import { isNull, JSON_NUMBER, Literal, MAX_DEPTH, same, Unreadable, type Members, type Tree } from "./tree"
 import { mayHoldFileText } from "./vocabulary"
 
 /** Opening and closing quotes, longest first. Between Gemma's, nothing is escaped. */
@@ -85,8 +85,9 @@ export class Scanner {
       this.at++
       this.key = key
       const member = (close === "}" ? this.unquoted(key) : undefined) ?? this.value()
-      if (members.has(key) && !same(members.get(key), member)) throw new Unreadable("repeated-key", key)
-      members.set(key, member)
+      const known = members.get(key)
+      if (known === undefined || isNull(known)) members.set(key, member)
+      else if (!isNull(member) && !same(known, member)) throw new Unreadable("repeated-key", key)
     })
     this.key = holder
     return members

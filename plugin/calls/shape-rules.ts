@@ -10,6 +10,7 @@ import { isNull, Literal, same, Unreadable, without, type Members, type Tree } f
 import { FILE_TEXT_KEYS, NAME_KEYS, WRAPPER_KEYS } from "./vocabulary"
 
 const LOOKS_LIKE_JSON = /^\s*(?:```\w*\s*)?(?:\{\s*(?:["'}]|\w+\s*:|$)|\[\s*(?:[[{"'\]\d-]|true|false|$)|"[[{])/
+const PLAIN_WRAPPER = /^(?:arg(?:ument)?s?|param(?:eter)?s?|(?:tool|action)?input|raw|value)$/
 const MAX_HEADER_LENGTH = 30
 
 /** The one value that a string encodes. Text that starts as JSON and cannot be read throws. */
@@ -87,14 +88,18 @@ function withoutOwnName(envelope: Members, { schema, tool, tools }: Site): Membe
 export const nameOnlyArgument: Rule = (value, site) => {
   if (!site.isRoot) return undefined
   const { schema } = site
-  const isWrapper = (key: string) => WRAPPER_KEYS.has(squash(key)) || squash(key) === "value"
+  const isWrapper = (key: string) => PLAIN_WRAPPER.test(squash(key))
   const [wrapper, rival] = value instanceof Map ? strayKeys(value, schema).filter(isWrapper) : []
   const bare = value instanceof Map ? (wrapper === undefined ? undefined : value.get(wrapper)) : value
   if (bare === undefined || rival !== undefined) return undefined
-  const isText = typeof bare === "string" && !propertyOf(schema, bare)
-  const key = isText ? soleRequired(schema, "string") : Array.isArray(bare) ? soleRequired(schema, "array") : undefined
-  const others = value instanceof Map ? without(value, wrapper ?? "") : new Map<string, Tree>()
-  return key === undefined || others.has(key) ? undefined : others.set(key, bare)
+  // `[]` and `"{}"` are how some servers say that there were no arguments.
+  const isText =
+    typeof bare === "string" && bare.trim() !== "" && !LOOKS_LIKE_JSON.test(bare) && !propertyOf(schema, bare)
+  const isList = Array.isArray(bare) && bare.length > 0
+  const key = isText ? soleRequired(schema, "string") : isList ? soleRequired(schema, "array") : undefined
+  if (key === undefined) return undefined
+  const others = value instanceof Map ? withoutOwnName(without(value, wrapper ?? ""), site) : new Map<string, Tree>()
+  return others.has(key) ? undefined : others.set(key, bare)
 }
 
 /** The arguments are themselves one item of the only list that the tool takes. */

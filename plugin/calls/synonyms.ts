@@ -46,6 +46,7 @@ const SYNONYMS: Record<string, string> = {
 
 /** Where a key means something else in one tool. These lists replace the general ones. */
 const SYNONYMS_IN_TOOL: Record<string, string> = {
+  "read.filepath": `${FILE} dir directory dirpath directorypath targetdirectory`,
   "write.path": FILE,
   "edit.path": FILE,
   "glob.pattern": `${SEARCH} glob globpattern filepattern patterns`,

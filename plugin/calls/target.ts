@@ -8,6 +8,8 @@ import { NAME_KEYS, WRAPPER_KEYS } from "./vocabulary"
 /** One tool that reads, creates and edits, by its `command`. */
 const EDITOR = /editor$|basededittool$/
 const EDITOR_COMMANDS = new Map(Object.entries({ view: "read", create: "write" }))
+const SEARCH = /^(?:\w+\.)?search(?:_?files)?$/i
+const GREP_KEY = /^(?:pattern|regex|path)$/
 const ARGUMENTS_IN_NAME = /<arg_key>[^<]+<\/arg_key>|<parameter=[^>]+>|\{\s*["']|\(\s*\w+\s*=/
 
 /** Some servers take the whole call for its name: `read<arg_key>filePath</arg_key>...`. */
@@ -38,9 +40,11 @@ function targetOf(name: string, args: Tree, tools: Tools): Tool | undefined {
   const command = args.get("command")
   const routed = EDITOR.test(squash(name)) && typeof command === "string" ? EDITOR_COMMANDS.get(command) : undefined
   if (routed) return tools.get(routed)
-  if (!saysNothing(name)) return findTool(name, tools)
-
   const keys = [...args.keys()]
+  // `search` could be any search, until its arguments speak of files.
+  const isGrep = SEARCH.test(name) && keys.some((key) => GREP_KEY.test(key))
+  if (!saysNothing(name)) return findTool(name, tools) ?? (isGrep ? tools.get("grep") : undefined)
+
   const inner = args.get(keys.find((key) => NAME_KEYS.has(squash(key))) ?? "name")
   if (typeof inner === "string" && keys.some((key) => WRAPPER_KEYS.has(squash(key)))) return findTool(inner, tools)
   const [only, rival] = toolsThatTake(args, tools)

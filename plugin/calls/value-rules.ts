@@ -40,6 +40,13 @@ export const matchChoice: Rule = (value, { schema }) => {
   return alike.length === 1 ? (alike[0] as string) : undefined
 }
 
+/** `include: ["*.ts", "*.js"]` is the one glob `{*.ts,*.js}`. */
+export const joinGlobs: Rule = (value, { tool, key }) => {
+  if (tool.name !== "grep" || key !== "include" || !Array.isArray(value) || value.length < 2) return undefined
+  const isPlain = (glob: Tree): glob is string => typeof glob === "string" && /^[^{},!/]+$/.test(glob)
+  return value.every(isPlain) ? `{${value.join(",")}}` : undefined
+}
+
 /** An object as the content of a JSON file is that file. */
 export const serialiseJsonFile: Rule = (value, { tool, key, parent }) => {
   if (tool.name !== "write" || key !== "content" || typeof value === "string" || value instanceof Literal)

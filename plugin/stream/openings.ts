@@ -3,7 +3,7 @@ const OPENINGS: [before: string, openings: string[]][] = [
   ["", "<tool_call <toolcall <TOOLCALL <tools> <function <invoke <start_function_call <minimax: <seed:".split(" ")],
   ["", ["<|", "<｜", "[TOOL_"]],
   // These are common in prose and code, so they count only where a line starts.
-  ["\\n ?", ["{", "[{", "[\n", "```", "to=", "commentary to=", "analysis to=", "assistant to="]],
+  ["\\n ?", ["{", "[{", "[\n", "```", "call:", "to=", "commentary to=", "analysis to=", "assistant to="]],
   // Harmony with its tokens stripped runs straight on from the last sentence.
   ["[\\n.!?]", ["assistantcommentary", "assistantanalysis"]],
 ]

@@ -2,13 +2,25 @@ const FENCE = /^ {0,8}(`{3,}|~{3,})/
 const HEAD_LENGTH = 24
 const TAIL_LENGTH = 300
 
+const anyOf = (...phrases: string[]) => new RegExp(`\\b(?:${phrases.join("|")})`, "i")
+
 /** The last sentence announces an example or warns against running what follows, whatever else it says. */
-const SHOWS =
-  /\b(?:for (?:example|instance)|e\.g\b|(?:an|one|this) (?:example|sample|illustration)\b(?! (?:file|config|project|test|script))|(?:looks?|written|is) like(?: this| so)?\W*$|(?:do not|don't|never|won't|will not|not to) (?:run|execute|call))|^\W*(?:example|sample|usage)\b/i
+const SHOWS = anyOf(
+  "for (?:example|instance)|e\\.g\\b|show you|demonstrat|illustrat|hypothetical",
+  "(?:give|provide|here(?: is|'s))(?: you)? (?:an|one|a) (?:\\w+ )?(?:example|sample)",
+  "(?:looks?|written|is) like(?: this| so)?\\W*$",
+  "(?:do not|don't|never|won't|will not|not to|not going to) (?:run|execute|call) (?:it|this|that|the following)",
+)
 /** It reports what something else says, unless it also says what the model is about to do. */
-const QUOTES =
-  /\b(?:format|syntax|templates?|would|you (?:can|could)|such as|like (?:this|so)|contains?|contents?|says|said|reads|shows|printed|returned|output|quot\w+|verbatim|snippet)\b/i
-const INTENDS = /\b(?:let me|let's|I(?:'ll| will| need to| should| am going to|'m going to)|now|next)\b/i
+const QUOTES = anyOf(
+  "(?:examples?|samples?|usage|format|syntax|templates?|snippet|would|you (?:can|could)|such as|like (?:this|so))\\b",
+  "(?:contains?|contents?|says|said|reads|shows|wrote|printed|emitted|returned|output|quot\\w+|verbatim|follow(?:s|ing))\\b",
+)
+const INTENDS = anyOf(
+  "let me|let's|I(?:'ll| will| need to| should| am going to|'m going to)\\b",
+  "^(?:now|next|\\w+ing)\\b",
+)
+const POINTS_AHEAD = /(?:[^.!?]|(?:follows|below|like this|example)\.)$/i
 
 /** What the text so far says about whatever comes next: is that being done, or only shown? */
 export class Prose {
@@ -40,7 +52,7 @@ export class Prose {
         .trimEnd()
         .split(/(?<!e\.g)[.!?]\s+|\n/)
         .at(-1) ?? ""
-    return SHOWS.test(sentence) || (!/[.!?]$/.test(sentence) && QUOTES.test(sentence) && !INTENDS.test(sentence))
+    return SHOWS.test(sentence) || (POINTS_AHEAD.test(sentence) && QUOTES.test(sentence) && !INTENDS.test(sentence))
   }
 
   private catchUp(): void {

@@ -23,6 +23,13 @@ export function mayRecover(calls: WrittenCall[], request: ChatRequest, tools: To
   return { run: true }
 }
 
+/** A model that is not stopped after its call tends to write it again. */
+export function withoutRepeats(calls: WrittenCall[]): WrittenCall[] {
+  return calls.filter(
+    (call, index) => call.name !== calls[index - 1]?.name || call.arguments !== calls[index - 1]?.arguments,
+  )
+}
+
 /** A file or a web page that holds call markup must not get it run by being repeated. */
 function isEcho(calls: WrittenCall[], { messages = [] }: ChatRequest): boolean {
   // `read` and `grep` number their lines.

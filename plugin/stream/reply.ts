@@ -2,10 +2,11 @@ import type { Change } from "../calls/rules"
 import { needsArguments } from "../calls/stand-in"
 import type { Tools } from "../calls/tools"
 import { CallAssembler, type StreamedCall } from "./assemble"
-import { toolsOf, type ChatRequest, type Choice, type Chunk, type Delta } from "./chat"
+import { toolsOf, type CallDelta, type ChatRequest, type Chunk, type Delta } from "./chat"
+import { Ending } from "./ending"
 import { dataOf, toEvent } from "./events"
 import { ReplyText } from "./reply-text"
-import { mayRecover, type BareJsonPolicy } from "./recover"
+import { mayRecover, withoutRepeats, type BareJsonPolicy } from "./recover"
 import { newCallId, settle, type Settled } from "./settle"
 
 export interface ReplySettings {
@@ -21,7 +22,6 @@ export interface ReplyObserver {
   failed(error: unknown): void
 }
 
-const CUT_SHORT = /^(?:length|max_tokens|model_length|content_filter|error|abort)$/i
 const ENVELOPE_KEYS = new Set("id object created model system_fingerprint service_tier choices".split(" "))
 const CHOICE_KEYS = new Set(["index", "delta", "finish_reason"])
 const CALL_KEYS = new Set(["tool_calls", "function_call", "role"])
@@ -33,15 +33,12 @@ const CALL_KEYS = new Set(["tool_calls", "function_call", "role"])
 export class Reply {
   private readonly tools: Tools
   private readonly assembler: CallAssembler
+  private readonly ending: Ending
   private text: ReplyText | undefined
   private envelope: Chunk = {}
-  private finishReason: string | undefined
-  private usedTokens = 0
   private hasFailed = false
   private isClosed = false
   private announced: StreamedCall | undefined
-  /** The usage and whatever else followed the finish reason. */
-  private trailer = ""
 
   constructor(
     private readonly request: ChatRequest,
@@ -50,6 +47,7 @@ export class Reply {
   ) {
     this.tools = toolsOf(request)
     this.assembler = new CallAssembler(this.tools)
+    this.ending = new Ending(request.max_tokens ?? request.max_completion_tokens)
     this.text = settings.textCalls && request.tool_choice !== "none" ? new ReplyText() : undefined
   }
 
@@ -71,11 +69,10 @@ export class Reply {
   /** The stream is over: gives the held text, the calls, the finish reason and the usage. */
   end(): string {
     if (this.isClosed) return ""
-    const limit = this.request.max_tokens ?? this.request.max_completion_tokens ?? 0
-    const wasCut = this.hasFailed || CUT_SHORT.test(this.finishReason ?? "") || (limit > 0 && this.usedTokens >= limit)
+    const wasCut = this.hasFailed || this.ending.isCut
     const streamed = this.assembler.calls.filter((call) => call.name || call.arguments || call.id)
     const { shown, calls: recovered } = streamed.length || wasCut ? { shown: "", calls: [] } : this.recover()
-    const isFinishWrong = streamed.length > 0 && this.finishReason !== "tool_calls"
+    const isFinishWrong = streamed.length > 0 && this.ending.reason !== "tool_calls"
 
     const outgoing = [...streamed, ...recovered].flatMap((call, index) => {
       const faults = [...call.faults, ...(call.id ? [] : ["no-id"]), ...(isFinishWrong ? ["finish-reason"] : [])]
@@ -90,17 +87,17 @@ export class Reply {
     const calls = outgoing.map(({ id, name, arguments: text, extras }, index) => {
       const header = index === 0 && this.announced ? {} : { id, type: "function" }
       const parts = { ...("id" in header ? { name } : {}), arguments: text }
-      return this.event({ delta: { tool_calls: [{ ...extras, index, ...header, function: parts }] } })
+      return this.event({ tool_calls: [{ ...extras, index, ...header, function: parts }] })
     })
     const held = recovered.length ? "" : this.abandon()
     this.isClosed = true
-    return shown + held + calls.join("") + this.finish(outgoing.length > 0) + this.trailer
+    return shown + held + calls.join("") + this.ending.release(outgoing.length > 0, this.chunk({}))
   }
 
   /** The stream broke: gives the held text. Its calls are dropped, since they may be incomplete. */
   abandon(): string {
     const held = this.text?.flush()
-    return held ? this.event({ delta: held }) : ""
+    return held ? this.event(held) : ""
   }
 
   /** `undefined` sends the event on as it came. */
@@ -109,32 +106,26 @@ export class Reply {
       this.isClosed = true
       return `${this.abandon()}data:${data}\n\n`
     }
-    this.usedTokens = chunk.usage?.completion_tokens ?? this.usedTokens
-    const choice = chunk.choices?.[0]
-    if (!choice || choice.index) return this.finishReason === undefined ? undefined : this.delay(chunk)
-    this.envelope = chunk
+    const choice = chunk.choices?.[0]?.index ? undefined : chunk.choices?.[0]
+    this.ending.note(chunk, choice?.finish_reason)
+    const delta = choice?.delta ?? {}
+    if (choice) this.envelope = chunk
 
-    const delta = choice.delta ?? {}
-    const calls = delta.tool_calls?.length
-      ? delta.tool_calls
-      : delta.function_call
-        ? [{ function: delta.function_call }]
-        : []
+    const calls = callsIn(delta)
     calls.forEach((call, position) => this.assembler.add(call, data, position))
     const isTextChanged = this.rewriteText(delta, calls.length > 0)
-    const finish = choice.finish_reason
-    if (!calls.length && !isTextChanged && !finish) return undefined
+    const isFinishing = this.ending.reason !== undefined
+    if (!calls.length && !isTextChanged && !isFinishing) return undefined
 
-    if (finish) {
-      // Some servers send a reason with each chunk. One that tells of a cut stands.
-      if (!CUT_SHORT.test(this.finishReason ?? "")) this.finishReason = finish
-      choice.finish_reason = null
-    }
-    const hasMore = hasOther(delta, CALL_KEYS) || hasOther(choice, CHOICE_KEYS) || hasOther(chunk, ENVELOPE_KEYS)
+    if (choice) choice.finish_reason = null
+    const hasText = hasOther(delta, CALL_KEYS)
+    const hasMore = hasText || hasOther(choice ?? {}, CHOICE_KEYS) || hasOther(chunk, ENVELOPE_KEYS)
     if (!hasMore) return this.announce()
     delete delta.tool_calls
     delete delta.function_call
-    return (finish && !hasOther(delta, CALL_KEYS) ? this.delay(chunk) : toEvent(chunk)) + this.announce()
+    if (hasText || !isFinishing) return toEvent(chunk) + this.announce()
+    this.ending.hold(chunk)
+    return this.announce()
   }
 
   private rewriteText(delta: Delta, hasCall: boolean): boolean {
@@ -146,11 +137,6 @@ export class Reply {
       this.text = undefined
       return true
     }
-  }
-
-  private delay(chunk: Chunk): string {
-    this.trailer += toEvent(chunk)
-    return ""
   }
 
   /** Lets OpenCode show which tool is being prepared during a long call, where that cannot make it run. */
@@ -171,13 +157,13 @@ export class Reply {
       type: "function",
       function: { name: call.name, arguments: "" },
     }
-    return this.event({ delta: { tool_calls: [header] } })
+    return this.event({ tool_calls: [header] })
   }
 
   private recover(): { shown: string; calls: StreamedCall[] } {
     try {
       const { delta, calls = [] } = this.text?.end() ?? {}
-      const shown = delta ? this.event({ delta }) : ""
+      const shown = delta ? this.event(delta) : ""
       if (calls.length === 0) return { shown, calls: [] }
       const recovery = mayRecover(calls, this.request, this.tools, this.settings.bareJsonCalls)
       if (!recovery.run && recovery.withheld) this.observer.withheld(recovery.withheld)
@@ -188,24 +174,27 @@ export class Reply {
         extras: {},
         faults: new Set(),
       })
-      return { shown, calls: recovery.run ? calls.map(toStreamed) : [] }
+      return { shown, calls: recovery.run ? withoutRepeats(calls).map(toStreamed) : [] }
     } catch (error) {
       this.observer.failed(error)
       return { shown: "", calls: [] }
     }
   }
 
-  private finish(hasCalls: boolean): string {
-    const sent = this.finishReason
-    if (hasCalls && sent !== "content_filter") return this.event({ delta: {}, finish_reason: "tool_calls" })
-    // With no call to answer, `tool_calls` would have the model asked again, for ever.
-    return sent ? this.event({ delta: {}, finish_reason: sent === "tool_calls" ? "stop" : sent }) : ""
+  private event(delta: Delta): string {
+    return toEvent(this.chunk(delta))
   }
 
-  private event(choice: Choice & { delta: Delta }): string {
+  private chunk(delta: Delta): Chunk {
     const envelope = Object.entries(this.envelope).filter(([key]) => ENVELOPE_KEYS.has(key))
-    return toEvent({ ...Object.fromEntries(envelope), choices: [{ index: 0, finish_reason: null, ...choice }] })
+    return { ...Object.fromEntries(envelope), choices: [{ index: 0, delta, finish_reason: null }] }
   }
+}
+
+const NO_CALLS: CallDelta[] = []
+
+function callsIn({ tool_calls: calls, function_call: legacy }: Delta): CallDelta[] {
+  return calls?.length ? calls : legacy ? [{ function: legacy }] : NO_CALLS
 }
 
 function hasOther(fields: object, known: ReadonlySet<string>): boolean {

@@ -39,10 +39,11 @@ const CLOSER = sticky(
 const XML_OPEN = sticky(`<${NAMESPACE}(?:function|invoke)(?:=| name=)["']?([^"'<>\\s]{1,128})["']?>`)
 const XML_CLOSE = sticky(`</${NAMESPACE}(?:function|invoke)>`)
 const HARMONY_WORD = `(?:${token("start|channel|constrain|message")}|assistant|analysis|commentary|json|code|[ ])`
-const HARMONY = sticky(`${HARMONY_WORD}{0,12}to=([\\w.-]{1,128}?)${HARMONY_WORD}{0,12}\\s*(?=\\{)`)
+const HARMONY = sticky(`${HARMONY_WORD}{0,12}to=([\\w.-]{1,128})${HARMONY_WORD}{0,12}\\s*(?=\\{)`)
 /** DeepSeek V3 and Gemma put a word ahead of the name. */
 const NAME = sticky(`(?:function${token("tool_sep")}|call:)?([A-Za-z_][\\w.:-]{0,127})`)
 const AFTER_NAME = sticky(token("tool_sep|tool_call_argument_begin"), "\\[CALL_ID\\]\\w*|\\[ARGS\\]")
+const GEMMA_STRIPPED = /call:[\w.-]{1,128}\{/y
 const FENCE_OPEN = /```\w*/y
 const FENCE_CLOSE = /```/y
 const ENVELOPE =
@@ -120,7 +121,8 @@ class Reader {
     const xml = scanner.take(XML_OPEN)?.[1]
     if (xml !== undefined) {
       const args = scanner.peek() === "{" ? this.json() : this.tagged()
-      this.expect(XML_CLOSE)
+      // The tag that closes the whole call will do as well.
+      if (scanner.peek() === "" || !scanner.sees(CLOSER)) this.expect(XML_CLOSE)
       return add(xml, args, true)
     }
     const recipient = scanner.take(HARMONY)?.[1]
@@ -132,7 +134,7 @@ class Reader {
       scanner.take(/[)\]]/y)
       return add(called, args, this.sawOpener)
     }
-    const name = afterOpener ? scanner.take(NAME)?.[1] : undefined
+    const name = afterOpener || scanner.sees(GEMMA_STRIPPED) ? scanner.take(NAME)?.[1] : undefined
     if (name === undefined) throw new Unreadable("syntax")
     add(name, this.afterName(), true)
   }

@@ -23,7 +23,7 @@ describe("the message", () => {
         'missing required key "newString"; "replaceAll" must be boolean (got number).\n' +
         'Received keys: "file_path", "old", "replaceAll".\n' +
         "Expected keys: filePath (string), oldString (string), newString (string), replaceAll (boolean, optional).\n" +
-        'A minimal correct call: {"filePath":"...","oldString":"...","newString":"..."}',
+        'A minimal correct call: {"filePath":"<filePath goes here>","oldString":"<oldString goes here>","newString":"<newString goes here>"}',
     )
   })
 
