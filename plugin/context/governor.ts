@@ -1,12 +1,14 @@
 import { Recent } from "../runtime/recent"
 import type { Runtime } from "../runtime/runtime"
+import type { Endpoint } from "./ask-server"
 import { Exchange, type Outgoing } from "./exchange"
 import { ModelBudget, type ManagedModel, type Session } from "./model-budget"
 import { SessionGauge } from "./session-gauge"
 
 const MAX_SESSIONS = 1000
 const MAX_MODELS = 200
-const CHAT_PATH = /\/chat\/completions(?=\?|$)/
+const MODEL_PATH = /\/(chat\/completions|responses|messages)(?=\?|$)/
+const USUAL_OWN_PROMPT = 8000
 /** The floor is raised after one stall. Two mean that it could not be. */
 const MAX_STALLS = 2
 
@@ -46,11 +48,20 @@ export class Governor {
   }
 
   exchange(budget: ModelBudget, session: Session, request: Outgoing): Exchange {
-    budget.servedFrom(
-      request.endpoint.baseURL,
-      (server) => this.paces.get(server) ?? this.paces.set(server, { slow: false }),
-    )
+    this.locate(budget, request.endpoint)
     return new Exchange(this.runtime, budget, session, request)
+  }
+
+  /** Sets the limits for a step whose traffic we cannot read. Its server can still be asked. */
+  async beforeUnreadStep(budget: ModelBudget, session: Session, endpoint: Endpoint | undefined): Promise<void> {
+    const { hosted, providerID, declared } = budget.model
+    if (endpoint && !hosted && !this.runtime.settings.excludeProviders.includes(providerID)) {
+      session.gauge.ownPrompt = USUAL_OWN_PROMPT
+      this.locate(budget, endpoint)
+      budget.watch?.betweenRequests(endpoint)
+      if (!declared?.context) await budget.watch?.settled
+    }
+    await budget.replan(session)
   }
 
   /** A session was compacted because it reached the model's point. */
@@ -69,9 +80,14 @@ export class Governor {
     budget.tell(session, `stalled ${session.id}`, budget.notices.stalled())
     return true
   }
+
+  private locate(budget: ModelBudget, { baseURL }: Endpoint): void {
+    budget.servedFrom(baseURL, (server) => this.paces.get(server) ?? this.paces.set(server, { slow: false }))
+  }
 }
 
-/** The provider's base URL, if `url` is that of a chat completion. */
-export function chatBaseURL(url: string): string | undefined {
-  return CHAT_PATH.test(url) ? url.replace(CHAT_PATH, "") : undefined
+/** The provider's base URL, if `url` is that of a request to a model, and whether that is a chat completion. */
+export function splitModelURL(url: string): { baseURL?: string; isChat: boolean } {
+  const api = MODEL_PATH.exec(url)?.[1]
+  return { baseURL: api && url.replace(MODEL_PATH, ""), isChat: api === "chat/completions" }
 }

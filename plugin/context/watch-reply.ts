@@ -51,8 +51,21 @@ export function watchReply(watcher: ReplyWatcher): TransformStream<Uint8Array, U
     return replacement && line.replace(EVENT_LINE, () => `data: ${replacement}`)
   }
 
+  async function passInspecting(lines: Buffer, text: string, output: Output): Promise<void> {
+    let sent = 0
+    for (let found: number; (found = text.slice(sent).search(OF_INTEREST)) >= 0;) {
+      const start = Math.max(sent, text.lastIndexOf("\n", sent + found) + 1)
+      const stop = text.indexOf("\n", sent + found) + 1 || text.length
+      if (start > sent) output.enqueue(lines.subarray(sent, start))
+      const replacement = await inspect(lines.toString("utf8", start, stop), output)
+      output.enqueue(replacement ? Buffer.from(replacement) : lines.subarray(start, stop))
+      sent = stop
+    }
+    if (sent < lines.length) output.enqueue(lines.subarray(sent))
+  }
+
   return new TransformStream({
-    async transform(chunk, output) {
+    transform(chunk, output) {
       const bytes = Buffer.from(chunk.buffer, chunk.byteOffset, chunk.byteLength)
       const cut = Math.max(bytes.lastIndexOf(LF), bytes.lastIndexOf(CR)) + 1
       if (!cut) return void unfinishedLine.push(bytes)
@@ -64,16 +77,7 @@ export function watchReply(watcher: ReplyWatcher): TransformStream<Uint8Array, U
 
       // In latin1 an offset in the text is an offset in the bytes.
       const text = lines.toString("latin1")
-      let sent = 0
-      for (let found: number; (found = text.slice(sent).search(OF_INTEREST)) >= 0;) {
-        const start = Math.max(sent, text.lastIndexOf("\n", sent + found) + 1)
-        const stop = text.indexOf("\n", sent + found) + 1 || text.length
-        if (start > sent) output.enqueue(lines.subarray(sent, start))
-        const replacement = await inspect(lines.toString("utf8", start, stop), output)
-        output.enqueue(replacement ? Buffer.from(replacement) : lines.subarray(start, stop))
-        sent = stop
-      }
-      if (sent < lines.length) output.enqueue(lines.subarray(sent))
+      return OF_INTEREST.test(text) ? passInspecting(lines, text, output) : output.enqueue(lines)
     },
     async flush(output) {
       await end(output)

@@ -54,6 +54,12 @@ export class WindowWatch {
     this.ask(endpoint)
   }
 
+  /** For traffic that we do not see: by a prompt's second request, its first has been answered. */
+  betweenRequests(endpoint: Endpoint): void {
+    if (this.dueBefore) this.beforeRequest(endpoint)
+    else this.afterResponse(endpoint)
+  }
+
   private ask(endpoint: Endpoint): void {
     if (this.asking) return
     this.asking = true

@@ -106,6 +106,26 @@ describe.skipIf(!Bun.which("ollama"))("the real Ollama (needs ollama on PATH)", 
     },
   )
 
+  test.each([withPlugin.v1, withPlugin.v2])(
+    "$name asks it when it is reached through Anthropic's API",
+    async (target) => {
+      using server = await start(65_536)
+      server.create("m")
+      await server.chat("m")
+      const connection = { baseURL: server.baseURL, apiKey: "unused" }
+      const config =
+        target.major === 1
+          ? { provider: { local: { npm: "@ai-sdk/anthropic", options: connection, models: { m: {} } } } }
+          : {
+              providers: {
+                local: { package: "@opencode/ai/providers/anthropic", settings: connection, models: { m: {} } },
+              },
+            }
+      const run = await playContext(target, { config })
+      expect(run.log).toContain("limit source=server window=65536 output=16384")
+    },
+  )
+
   test("2.x's own Ollama provider, which reads the trained length, gets the loaded one", async () => {
     using server = await start(65_536)
     server.create("m")

@@ -1,4 +1,5 @@
 import type { Config } from "@opencode-ai/plugin"
+import type { Endpoint } from "../../context/ask-server"
 import { compactionPoint, type CompactionRules } from "../../context/compaction-point"
 import { DEFAULT_COMPACT_AT, withDefaultLimit, type Limit } from "../../context/default-limit"
 import { isHosted } from "../../context/hosted"
@@ -10,12 +11,14 @@ import type { Runtime } from "../../runtime/runtime"
 export interface LiveModel {
   id: string
   providerID: string
-  api: { id: string; url?: string }
+  api: { id: string; url?: string; npm: string }
+  headers?: Record<string, string>
   limit: Limit
 }
 
 export interface LiveProvider {
   env?: string[]
+  key?: string
   options?: Record<string, unknown>
 }
 
@@ -53,13 +56,12 @@ export function describeModel(
   const wasRecalled = stated !== undefined && recalled.has(stated)
   const declared: Partial<Limit> | undefined = wasRecalled ? undefined : stated
   const catalogue = wasRecalled || isUnset(limit, declared) ? undefined : { ...limit }
-  const address = provider.options?.baseURL
   const hosted = isHosted({
     providerID,
     // Every provider of the catalogue names the variables that may hold its key.
     providerListed: !configured || (Boolean(provider.env?.length) && !configured.env),
     modelListed: !entry || (catalogue !== undefined && declared?.context === undefined),
-    baseURL: typeof address === "string" ? address : api.url,
+    baseURL: endpointOf(current(), provider)?.baseURL,
   })
 
   let remembered = wasRecalled ? stated.context : undefined
@@ -71,6 +73,21 @@ export function describeModel(
     runtime.guard("context-store", () => saveWindow(`${providerID}/${modelID}`, plan.window))
   }
   return { providerID, modelID, apiID: api.id, declared, catalogue, hosted, rules: rulesOf(config), apply }
+}
+
+/** How the provider's SDK reaches its server, for when we do not see its requests. */
+export function endpointOf({ api, headers }: LiveModel, { options = {}, key }: LiveProvider): Endpoint | undefined {
+  const address = options.baseURL || api.url
+  if (typeof address !== "string" || !URL.canParse(address) || address.includes("${")) return undefined
+  const token = options.apiKey ?? key
+  const own = { ...(options.headers as Record<string, string> | undefined), ...headers }
+  const hasOwnLogin = Object.keys(own).some((name) => name.toLowerCase() === "authorization")
+  return {
+    // Ollama's own SDK is given the address of its native API.
+    baseURL: api.npm.includes("ollama") ? address.replace(/\/api\/?$/, "/v1") : address,
+    headers: typeof token === "string" && !hasOwnLogin ? { ...own, authorization: `Bearer ${token}` } : own,
+    model: api.id,
+  }
 }
 
 /** A stock build gives a model that nobody knows a limit of 0, and a patched one the default. */

@@ -1,14 +1,16 @@
 import type { Config, Hooks } from "@opencode-ai/plugin"
 import { maxOutput } from "../../context/compaction-point"
 import type { RequestKind } from "../../context/exchange"
-import { chatBaseURL, Governor } from "../../context/governor"
+import { Governor, splitModelURL } from "../../context/governor"
 import type { ModelBudget, Session } from "../../context/model-budget"
 import { ownPromptTokens, promptBytes } from "../../context/request-body"
 import { sendWithinWindow } from "../../context/send-within-window"
 import { Recent } from "../../runtime/recent"
-import { describeModel, recallWindows, type LiveModel, type LiveProvider } from "./context-model"
+import { describeModel, endpointOf, recallWindows, type LiveModel, type LiveProvider } from "./context-model"
 import type { Feature } from "./mount"
 import { wrapProviderFetch, type Fetch } from "./provider-fetch"
+
+type HookProvider = LiveProvider & { info?: LiveProvider }
 
 interface Ticket {
   budget: ModelBudget
@@ -30,13 +32,13 @@ export const context: Feature = (runtime): Hooks => {
   const tickets = new Recent<string, Ticket>(MAX_OPEN_REQUESTS)
   let config: Config = {}
 
-  function budgetOf(model: LiveModel, provider: LiveProvider & { info?: LiveProvider }): ModelBudget {
+  function budgetOf(model: LiveModel, provider: HookProvider): ModelBudget {
     const name = `${model.providerID}/${model.id}`
     models.set(name, model)
     const current = () => models.get(name) ?? model
     return (
       governor.budget(model.providerID, model.id) ??
-      governor.manage(describeModel(runtime, config, provider.info ?? provider, current))
+      governor.manage(describeModel(runtime, config, infoOf(provider), current))
     )
   }
 
@@ -51,8 +53,8 @@ export const context: Feature = (runtime): Hooks => {
       const plain = { ...init, headers: Object.fromEntries(headers) }
       const { budget, session, kind } = ticket
       const { body } = plain
-      const baseURL = chatBaseURL(input instanceof Request ? input.url : String(input))
-      if (typeof body !== "string" || !baseURL) return next(input, plain)
+      const { baseURL, isChat } = splitModelURL(input instanceof Request ? input.url : String(input))
+      if (typeof body !== "string" || !baseURL || !isChat) return next(input, plain)
 
       const exchange = runtime.guard("context-request", () => {
         if (kind === "step") session.gauge.ownPrompt = ownPromptTokens(body)
@@ -91,8 +93,10 @@ export const context: Feature = (runtime): Hooks => {
       const isNew = !governor.budget(model.providerID, model.id)
       const budget = budgetOf(model, provider)
       const before = maxOutput(model.limit, budget.model.rules)
-      if (kindOf(agent) === "step") session.gauge.stepStarted(budget)
-      await budget.replan(session, isNew && wrapped.has(model.providerID))
+      const [isStep, isRead] = [kindOf(agent) === "step", wrapped.has(model.providerID)]
+      if (isStep) session.gauge.stepStarted(budget)
+      if (isStep && !isRead) await governor.beforeUnreadStep(budget, session, endpointOf(model, infoOf(provider)))
+      else await budget.replan(session, isNew && isRead)
       if (params.maxOutputTokens === before) params.maxOutputTokens = maxOutput(model.limit, budget.model.rules)
     }),
 
@@ -113,6 +117,11 @@ export const context: Feature = (runtime): Hooks => {
       if (governor.isStalled(budget, session)) next.enabled = false
     }),
   }
+}
+
+/** The types promise a wrapper, which only some hooks get. */
+function infoOf(provider: HookProvider): LiveProvider {
+  return provider.info ?? provider
 }
 
 function kindOf(agent: string): RequestKind {

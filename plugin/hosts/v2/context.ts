@@ -1,6 +1,6 @@
 import type { CompactionRules } from "../../context/compaction-point"
 import type { Exchange, RequestKind } from "../../context/exchange"
-import { chatBaseURL, Governor } from "../../context/governor"
+import { Governor, splitModelURL } from "../../context/governor"
 import { isHosted } from "../../context/hosted"
 import type { ModelBudget } from "../../context/model-budget"
 import { maxTokensOf, ownPromptTokens, withMaxTokens } from "../../context/request-body"
@@ -51,14 +51,16 @@ export const context: Feature = async (runtime, host) => {
     const session = governor.session(sessionID)
     const budget = await budgetOf(model, request.url)
     if (kind === "step") session.gauge.stepStarted(budget)
-    const baseURL = chatBaseURL(request.url)
-    if (!baseURL || runtime.settings.excludeProviders.includes(model.providerID)) return budget.replan(session)
+    const { baseURL, isChat } = splitModelURL(request.url)
+    const endpoint = baseURL ? { baseURL, headers: request.headers, model: budget.model.apiID } : undefined
+    if (!endpoint || !isChat || runtime.settings.excludeProviders.includes(model.providerID)) {
+      return kind === "step" ? governor.beforeUnreadStep(budget, session, endpoint) : budget.replan(session)
+    }
 
     let body: Promise<string> | undefined
     const text = () => (body ??= request.clone().text())
     if (kind === "step") session.gauge.ownPrompt ??= ownPromptTokens(await text())
     const bytes = Number(request.headers.get("content-length")) || (await text()).length
-    const endpoint = { baseURL, headers: request.headers, model: budget.model.apiID }
     const exchange = governor.exchange(budget, session, { kind, endpoint, bytes })
     const key = `${sessionID} ${event.kind}`
     // No hook reports a request that got no response.
