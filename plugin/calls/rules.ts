@@ -4,6 +4,7 @@ import { propertyOf, type Schema } from "./schema"
 import {
   decodeJson,
   dropEmptyOptionals,
+  dropUnsetPath,
   fillLabels,
   nameOnlyArgument,
   rootIsItem,
@@ -41,6 +42,7 @@ const RULES: [name: string, kind: RepairKind, rule: Rule][] = [
   ["unwrap-value", "shape", unwrapValue],
   ["unwrap-envelope", "shape", unwrapEnvelope],
   ["drop-empty", "shape", dropEmptyOptionals],
+  ["unset-path", "shape", dropUnsetPath],
   ["root-item", "shape", rootIsItem],
   ["rename-keys", "key", renameKeys],
   ["line-range", "key", splitLineRange],

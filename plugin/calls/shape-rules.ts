@@ -136,6 +136,13 @@ function meansNothing(key: string, value: Tree): boolean {
   return value.value === null || ((key === "timeout" || key === "limit") && (value.value === 0 || value.value === -1))
 }
 
+/** `path: "undefined"` in a search, which OpenCode 2.x drops too. The search then covers any such folder as well. */
+export const dropUnsetPath: Rule = (value, { tool }) => {
+  if (!(value instanceof Map) || (tool.name !== "glob" && tool.name !== "grep")) return undefined
+  const path = value.get("path")
+  return path === "undefined" || path === "null" ? without(value, "path") : undefined
+}
+
 /** Labels that only decorate: a todo's priority, a question's header, an option's description. */
 export const fillLabels: Rule = (value, { schema, tool }) => {
   if (tool.name !== "todowrite" && tool.name !== "question") return undefined

@@ -28,7 +28,9 @@ export const hardText = fc
   )
   .map((parts) => parts.join(""))
 
-const path = fc.stringMatching(/^[\w .é[\]()-]{1,12}(\/[\w .-]{1,8})?$/)
+const path = fc
+  .stringMatching(/^[\w .é[\]()-]{1,12}(\/[\w .-]{1,8})?$/)
+  .filter((text) => text !== "null" && text !== "undefined")
 const todo = fc.record({ content: hardText, status: fc.constant("pending"), priority: fc.constant("low") })
 const named = (name: string, args: fc.Arbitrary<object>) => args.map((value) => ({ name, args: { ...value } as any }))
 
