@@ -2,6 +2,7 @@ import { openLog, type Log } from "./log"
 import type { Settings } from "./options"
 import { logFile } from "./paths"
 import { Recent } from "./recent"
+import type { Resolved } from "./settings"
 
 /** What became of one tool call. Sent before OpenCode sees the end of the reply that held it. */
 export interface CallEvent {
@@ -51,8 +52,8 @@ export function createRuntime(settings: Settings, show: ShowNotice, log: Log = o
 }
 
 /** The start-up lines of the log. `via` says which copy does the work. */
-export function logStart(runtime: Runtime, via: "plugin" | "patch", complaints: string[]): void {
+export function logStart(runtime: Runtime, via: "plugin" | "patch", { complaints, ignored }: Resolved): void {
   runtime.log("loaded")
   runtime.log("active", { via })
-  if (complaints.length) runtime.log("bad-options", { count: complaints.length })
+  if (complaints.length) runtime.log("bad-options", ...ignored.slice(0, 20), { count: complaints.length })
 }

@@ -8,6 +8,8 @@ export interface Resolved {
   settings: Settings
   /** One sentence for each option or file that was ignored. */
   complaints: string[]
+  /** The names of those options. */
+  ignored: string[]
 }
 
 /** Options as one place gives them. `where` names that place in complaints. */
@@ -21,6 +23,7 @@ export function resolveSettings(layers: Layer[]): Resolved {
   const definitions: [string, Schema][] = Object.entries(optionsSchema.properties)
   const settings = Object.fromEntries(definitions.map(([name, definition]) => [name, definition.default]))
   const complaints: string[] = []
+  const ignored: string[] = []
   for (const { where, options } of layers) {
     if (options === undefined || options === null) continue
     if (!isRecord(options)) {
@@ -31,10 +34,13 @@ export function resolveSettings(layers: Layer[]): Resolved {
       if (name === "$schema" || value === undefined) continue
       const definition = propertyOf(optionsSchema, name)
       if (definition && fits(value, definition)) settings[name] = value
-      else complaints.push(`Ignoring option ${JSON.stringify(name)} in ${where}: ${fault(value, definition)}.`)
+      else {
+        ignored.push(name)
+        complaints.push(`Ignoring option ${JSON.stringify(name)} in ${where}: ${fault(value, definition)}.`)
+      }
     }
   }
-  return { settings: settings as Settings, complaints }
+  return { settings: settings as Settings, complaints, ignored }
 }
 
 function fault(value: unknown, definition: Schema | undefined): string {
@@ -45,7 +51,8 @@ function fault(value: unknown, definition: Schema | undefined): string {
 
 /** The global options file, then the project's, then `inline`. The files serve the drop-in and patched builds. */
 export async function loadSettings(projectDirectories: string[], inline: unknown): Promise<Resolved> {
-  const directories = new Set([configDirectory, ...projectDirectories.map((each) => path.join(each, ".opencode"))])
+  const globalDirectories = [configDirectory, process.env.OPENCODE_CONFIG_DIR || configDirectory]
+  const directories = new Set([...globalDirectories, ...projectDirectories.map((each) => path.join(each, ".opencode"))])
   const files = [...directories].flatMap((each) => [
     path.join(each, "toolmend.json"),
     path.join(each, "toolmend.jsonc"),
@@ -61,6 +68,6 @@ export async function loadSettings(projectDirectories: string[], inline: unknown
       unreadable.push(`Ignoring ${file}: ${(error as Error).message}.`)
     }
   }
-  const { settings, complaints } = resolveSettings([...layers, { where: "the plugin's config entry", options: inline }])
-  return { settings, complaints: [...unreadable, ...complaints] }
+  const resolved = resolveSettings([...layers, { where: "the plugin's config entry", options: inline }])
+  return { ...resolved, complaints: [...unreadable, ...resolved.complaints] }
 }

@@ -199,6 +199,8 @@ eachTarget(allTargets, (target) => {
     const turns = turnsFor([{ text: '{"name": "write", "arguments": {"filePath": "a.txt", "content": "hi"}}' }])
     const withheld = await play(target, { turns })
     expect([withheld.files, withoutTimes(withheld.log)]).toEqual([{}, expect.stringContaining("withheld tool=write")])
+    // Telling the user must not have the model asked again.
+    expect(withheld.requests).toHaveLength(1)
     if (target.major === 1) expect(withheld.stderr).toContain('"bareJsonCalls": "all"')
     expect((await play(target, { turns, options: { bareJsonCalls: "all" } })).files).toEqual({ "a.txt": "hi" })
   })

@@ -32,12 +32,13 @@ export async function mountBuiltIn(input: PluginInput, feature: Feature): Promis
 }
 
 async function start(input: PluginInput, via: "plugin" | "patch", options: unknown): Promise<Copy> {
-  const { settings, complaints } = await loadSettings([input.worktree, input.directory], options)
+  const resolved = await loadSettings([input.worktree, input.directory], options)
+  const { settings, complaints } = resolved
   const runtime = createRuntime(settings, (message) => show(input, message))
   const ownHooks: Hooks = {
-    config: async () => logStart(runtime, via, complaints),
-    // There is no screen to show them on before the first message.
-    "chat.message": async ({ sessionID }) => {
+    config: async () => logStart(runtime, via, resolved),
+    // Any sooner, and the session's screen is drawn over the toast.
+    "chat.params": async ({ sessionID }) => {
       if (complaints.length) runtime.notify(complaints.join("\n"), { sessionID, once: "options" })
     },
   }
