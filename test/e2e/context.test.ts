@@ -1,31 +1,23 @@
 import { describe, expect, test } from "bun:test"
 import path from "node:path"
 import { resetLowered } from "../../plugin/context/store"
-import {
-  startScriptedModel,
-  textOf,
-  type ChatRequest,
-  type Script,
-  type Turn,
-} from "../../scripts/sandbox/scripted-model"
-import { patched, repository, sandboxFor, stock, withPlugin } from "../support/builds"
+import { startScriptedModel, type Script, type Turn } from "../../scripts/sandbox/scripted-model"
+import { patched, sandboxFor, stock, withPlugin } from "../support/builds"
 import {
   at,
   emptyAt,
-  isCompaction,
+  LM_STUDIO_OVERFLOW,
   maxTokens,
   playContext,
   refusal,
   stepsThen,
   timelineOf,
+  tokensIn,
 } from "../support/compaction-script"
 import { eachTarget } from "../support/each-target"
 import { serve, windowServers } from "../support/window-servers"
 
 // In a timeline, a dot is a step of the agent and a C is a compaction.
-
-const LM_STUDIO_OVERFLOW = "Cannot truncate prompt with n_keep (35128) >= n_ctx (32768)"
-const tokensIn = (request: ChatRequest) => Math.ceil(JSON.stringify(request).length / 4)
 
 /** Passes requests on to a scripted model, and sends its errors of status 200 as events, as LM Studio does. */
 function withErrorsInStream(baseURL: string) {
@@ -235,132 +227,5 @@ eachTarget([withPlugin.v1, withPlugin.v2, patched.alone], (target) => {
     })
     expect(run.timeline).toBe("..C.")
     expect(run.notices).toEqual([])
-  })
-})
-
-eachTarget([withPlugin.v1], (target) => {
-  test("a small declared window with output 0 does not compact for ever", async () => {
-    const run = await playContext(target, {
-      model: { limit: { context: 32_000, output: 0 } },
-      reply: stepsThen([at(23_000), at(24_000)]),
-    })
-    expect(run.timeline).toBe("..C.")
-    expect(maxTokens(run.requests[0])).toBe(8000)
-  })
-
-  test("a declared input that can never be met ends the turn, with the reason", async () => {
-    const model = { limit: { context: 32_000, input: 9000, output: 8000 } }
-    const run = await playContext(target, { model, reply: stepsThen([], { text: "done", promptTokens: 8000 }) })
-    expect(run.timeline).toBe(".C.C.C")
-    expect(run.notices).toEqual([expect.stringContaining("straight after each compaction")])
-  })
-
-  test("compaction still fires when the server drops old messages, and a small model for summaries is no cause for alarm", async () => {
-    const loaded = [
-      { name: "m:latest", context_length: 32_768 },
-      { name: "tiny:latest", context_length: 4096 },
-    ]
-    const server = serve({ "/api/ps": () => ({ models: loaded }) })
-    const long = { ...at(20_000), text: "A long thought. ".repeat(4000) }
-    const model = await startScriptedModel({ ...server, reply: stepsThen([long, at(15_000)]) })
-    const local = { npm: "@ai-sdk/openai-compatible", options: { baseURL: model.baseURL }, models: { m: {}, tiny: {} } }
-    const config = { provider: { local }, agent: { compaction: { model: "local/tiny" } } }
-    const run = await playContext(target, { config }).finally(() => model.close())
-    expect(timelineOf(model.requests)).toBe("..C.")
-    expect(run.log).toContain("usage source=estimate reported=truncated")
-    expect(run.notices).toEqual([])
-  })
-
-  test("a refused max_tokens is retried without compacting, and a summary request that overflows is shortened", async () => {
-    const strict = (turn: Turn) => (request: ChatRequest) =>
-      tokensIn(request) + maxTokens(request) <= 32_768
-        ? turn
-        : refusal(
-            `This model's maximum context length is 32768 tokens. However, you requested ${maxTokens(request)} output tokens.`,
-          )
-    const long = { ...at(40_000), text: "A long thought. ".repeat(10_000) }
-    const reply = stepsThen([strict(long), long], undefined, strict({ text: "A summary." }))
-    const run = await playContext(target, { reply })
-    expect(run.timeline).toBe("..CC.")
-    expect(run.code).toBe(0)
-    expect(run.requests.filter(isCompaction).map((request) => tokensIn(request) < 24_576)).toEqual([false, true])
-  })
-})
-
-eachTarget([withPlugin.v1, withPlugin.v2], (target) => {
-  const standalone = target.major === 2 ? ["--standalone"] : []
-
-  test("an explicit context of 0 never compacts, and the server is not asked", async () => {
-    const server = serve(windowServers.vllm(() => 32_768))
-    const run = await playContext(target, {
-      ...server,
-      model: { limit: { context: 0, output: 0 } },
-      reply: stepsThen([at(500_000), at(600_000)]),
-    })
-    expect(run.timeline).toBe("...")
-    expect(server.asked).toEqual([])
-  })
-
-  test("a subagent is compacted by its own usage, and the request for a title fits too", async () => {
-    const args = {
-      description: "Look",
-      prompt: "Look around.",
-      [target.major === 1 ? "subagent_type" : "agent"]: "general",
-    }
-    const delegate = { calls: [{ name: target.major === 1 ? "task" : "subagent", args }], promptTokens: 10_000 }
-    const next = stepsThen([delegate, at(23_000), { text: "Nothing here." }, at(11_000)])
-    const isTitle = ({ messages, tools }: ChatRequest) => !tools?.length && /\btitle\b/i.test(textOf(messages[0]))
-    const server = serve(windowServers.vllm(() => 32_768))
-    const model = await startScriptedModel({
-      ...server,
-      reply: (request) => (isTitle(request) ? { text: "A title" } : next(request)),
-    })
-    const box = sandboxFor(target)
-    try {
-      box.configure({ baseURL: model.baseURL, plugins: [{ spec: repository }] })
-      await box.exec(["run", ...standalone, "--model", "local/m", "go"])
-      expect(timelineOf(model.requests.filter((request) => !isTitle(request)))).toBe("..C...")
-      expect(model.requests.filter(isTitle).map((request) => maxTokens(request) <= 8192)).toEqual([true])
-    } finally {
-      model.close()
-      box.remove()
-    }
-  })
-
-  test("with each part switched off, OpenCode behaves as it does without us", async () => {
-    const server = serve(windowServers.vllm(() => 32_768))
-    const parts = "defaultLimit askServer learnWindow recoverOverflow estimateUsage compactOnEmptyCalls compactionGuard"
-    const options = Object.fromEntries(parts.split(" ").map((part) => [part, false]))
-    const run = await playContext(target, {
-      ...server,
-      options,
-      reply: stepsThen([emptyAt(90_000), emptyAt(91_000), refusal(LM_STUDIO_OVERFLOW)]),
-    })
-    expect(run.timeline).toBe("...")
-    expect([server.asked, run.notices]).toEqual([[], []])
-  })
-
-  test("a hosted provider of the catalogue is not asked, and keeps its limits", async () => {
-    const server = serve(windowServers.vllm(() => 32_768))
-    const model = await startScriptedModel({ ...server, reply: stepsThen([at(70_000), at(71_000)]) })
-    const box = sandboxFor(target)
-    try {
-      const connection = { baseURL: model.baseURL, apiKey: "unused" }
-      const config =
-        target.major === 1
-          ? {
-              enabled_providers: ["deepseek"],
-              provider: { deepseek: { npm: "@ai-sdk/openai-compatible", options: connection } },
-            }
-          : { providers: { deepseek: { package: "@opencode/ai/providers/openai-compatible", settings: connection } } }
-      box.configure({ baseURL: model.baseURL, config, plugins: [{ spec: repository }] })
-      await box.exec(["run", ...standalone, "--title", "t", "--model", "deepseek/deepseek-v4-pro", "go"])
-      expect(timelineOf(model.requests)).toBe("...")
-      expect(server.asked).toEqual([])
-      expect(box.log()).toContain("limit source=catalogue")
-    } finally {
-      model.close()
-      box.remove()
-    }
   })
 })

@@ -11,6 +11,9 @@ type Step = Turn | ((request: ChatRequest) => Turn)
 const SUMMARY = { text: "## Objective\n- Look at the files." }
 const MAX_REQUESTS = 60
 
+export const LM_STUDIO_OVERFLOW = "Cannot truncate prompt with n_keep (35128) >= n_ctx (32768)"
+export const tokensIn = (request: ChatRequest) => Math.ceil(JSON.stringify(request).length / 4)
+
 export function isCompaction({ messages, tools }: ChatRequest) {
   return !tools?.length || /structured summary|consolidated summary/.test(textOf(messages.at(-1)!))
 }
