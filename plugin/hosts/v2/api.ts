@@ -15,7 +15,10 @@ export interface Context {
   readonly session: {
     hook: Register<SessionHooks>
     synthetic(input: SyntheticMessage): Promise<unknown>
-    context(input: { sessionID: string }): Promise<{ type: string; status?: string; reason?: string }[]>
+    context(input: { sessionID: string }): Promise<StoredMessage[]>
+    interrupt(input: { sessionID: string }): Promise<unknown>
+    /** Resolves when the session is idle. */
+    wait(input: { sessionID: string }): Promise<unknown>
   }
 }
 
@@ -46,6 +49,13 @@ interface ModelEditor {
   get(providerID: string, id: string): ModelInfo | undefined
   update(providerID: string, id: string, edit: (model: ModelInfo) => void): void
   readonly provider: { get(providerID: string): ProviderRecord | undefined }
+}
+
+interface StoredMessage {
+  type: string
+  status?: string
+  reason?: string
+  content?: { id?: string; state?: { input?: unknown } }[]
 }
 
 interface SyntheticMessage {

@@ -5,15 +5,6 @@ import { closingReply } from "../../stream/mend-response"
 import { CallDesk } from "../call-desk"
 import type { Feature } from "./mount"
 
-interface Interruptible {
-  interrupt(input: { sessionID: string }): Promise<unknown>
-}
-
-interface StoredMessage {
-  type: string
-  content?: { id?: string; state?: { input?: unknown } }[]
-}
-
 export const calls: Feature = async (runtime, { session, tool }) => {
   if (!runtime.settings.repair) return
   const desk = new CallDesk(runtime)
@@ -27,9 +18,7 @@ export const calls: Feature = async (runtime, { session, tool }) => {
     const stop = desk.beginRequest(sessionID, `${model.providerID}/${model.id}`)
     if (stop === undefined) return
     runtime.notify(stop, { sessionID })
-    ;(session as unknown as Interruptible)
-      .interrupt({ sessionID })
-      .catch((error: unknown) => runtime.failed("abort", error))
+    session.interrupt({ sessionID }).catch((error: unknown) => runtime.failed("abort", error))
   })
 
   await session.hook("http.response", async (event) => {
@@ -49,7 +38,7 @@ export const calls: Feature = async (runtime, { session, tool }) => {
   /** 2.x has deleted unknown keys by the time that a hook runs, but the session still has the call as it was sent. */
   async function asSent(sessionID: string, callID: string): Promise<unknown> {
     try {
-      const messages = (await session.context({ sessionID })) as StoredMessage[]
+      const messages = await session.context({ sessionID })
       const reply = messages.findLast(({ type }) => type === "assistant")
       return reply?.content?.findLast(({ id }) => id === callID)?.state?.input
     } catch (error) {

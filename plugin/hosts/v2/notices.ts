@@ -4,10 +4,6 @@ import type { Context } from "./api"
 const PREFIX = "[toolmend] "
 const MAX_SESSIONS = 500
 
-interface Waitable {
-  wait(input: { sessionID: string }): Promise<unknown>
-}
-
 /**
  * 2.x gives a server plugin no toast, so a notice is a message in the session. One that is posted during a turn's
  * last step has the model asked again, so it waits until another step is certain, or the session is idle.
@@ -36,7 +32,7 @@ export class Notices {
 
   show(message: string, sessionID: string): void {
     this.waiting.set(sessionID, [...(this.waiting.get(sessionID) ?? []), PREFIX + message])
-    ;(this.context.session as unknown as Waitable)
+    this.context.session
       .wait({ sessionID })
       .then(() => this.post(sessionID))
       .catch(this.failed)
