@@ -19,11 +19,12 @@ function pattern(forms: (opening: string) => string[], end: string): RegExp {
 }
 
 const WHOLE = pattern((opening) => [opening], "")
+const FIRST_CHARACTER = new RegExp(pattern((opening) => [opening.charAt(0)], "").source)
 const PART = pattern((opening) => Array.from(opening, (_, last) => opening.slice(0, last + 1)), "$")
 
-/** A quick test that most pieces of prose fail: every opening holds one of these, or follows one. */
+/** A quick test, which most pieces of prose fail. */
 export function mayOpen(text: string): boolean {
-  return /[<[\n.!?]/.test(text)
+  return FIRST_CHARACTER.test(text)
 }
 
 export function findOpening(text: string, from: number): number | undefined {

@@ -19,7 +19,7 @@ export class TextWatch {
   push(piece: string): string {
     this.held += piece
     if (this.held.length < this.rereadAt) return ""
-    const isPlain = this.isOver || (this.held === piece && !mayOpen(piece) && !mayOpen(this.before))
+    const isPlain = this.isOver || (this.held === piece && !mayOpen(this.before + piece))
     return isPlain ? this.release(this.held.length) : this.advance(false).shown
   }
 

@@ -7,6 +7,8 @@ export async function race(rounds: number, ...tasks: (() => unknown)[]) {
   const times = tasks.map(() => [] as number[])
   for (let round = -2; round < rounds; round++) {
     for (const [index, task] of tasks.entries()) {
+      // So that no task pays for the garbage of the one before.
+      Bun.gc(true)
       const start = performance.now()
       await task()
       if (round >= 0) times[index].push(performance.now() - start)
