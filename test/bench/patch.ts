@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process"
 import fs from "node:fs"
 import os from "node:os"
 import path from "node:path"
@@ -13,26 +12,22 @@ export async function run() {
   const real = process.env.OPENCODE_CHECKOUT
   const root = fs.mkdtempSync(path.join(os.tmpdir(), "toolmend-bench-"))
   const verbs = [["check"], ["apply"], ["status"], ["export", "--out", path.join(root, "out")], ["revert"]]
-  const times = new Map(verbs.map(([verb]) => [verb, [] as number[]]))
   try {
-    for (const [name, text] of Object.entries(real ? filesFrom(real) : standIn))
-      await Bun.write(path.join(root, name), text)
-    for (let round = 0; round < ROUNDS; round++) {
-      for (const [verb, ...options] of verbs) {
-        const start = performance.now()
-        execFileSync("node", [path.join(repository, "scripts/toolmend.js"), "patch", verb, root, ...options])
-        times.get(verb)!.push(Math.round(performance.now() - start))
-      }
-    }
+    const files = real ? filesFrom(real) : standIn
+    for (const [name, text] of Object.entries(files)) await Bun.write(path.join(root, name), text)
+    const rounds = Array.from({ length: ROUNDS }, () => verbs.map((args) => timed([...args, root])))
+    const median = (index: number, clock: "wall" | "cpu") =>
+      Math.round(rounds.map((round) => round[index][clock]).sort((a, b) => a - b)[ROUNDS >> 1])
+    console.log(`toolmend patch on ${real ? "a real checkout" : "the stand-in tree"} (aim: under 2000 ms)`)
+    console.table(verbs.map(([verb], index) => ({ verb, ms: median(index, "wall"), "CPU ms": median(index, "cpu") })))
   } finally {
     fs.rmSync(root, { recursive: true })
   }
-  console.log(
-    `toolmend patch on ${real ? "a real checkout" : "the stand-in tree (set OPENCODE_CHECKOUT)"}; aim: under 2000 ms`,
-  )
-  const summary = (all: number[]) => ({
-    "median ms": all.toSorted((a, b) => a - b)[ROUNDS >> 1],
-    "slowest ms": Math.max(...all),
-  })
-  console.table(Object.fromEntries([...times].map(([verb, all]) => [verb, summary(all)])))
+}
+
+function timed(args: string[]) {
+  const start = performance.now()
+  const result = Bun.spawnSync(["node", path.join(repository, "scripts/toolmend.js"), "patch", ...args])
+  if (!result.success) throw new Error(result.stderr.toString())
+  return { wall: performance.now() - start, cpu: Number(result.resourceUsage.cpuTime.total) / 1000 }
 }
