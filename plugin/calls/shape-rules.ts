@@ -11,6 +11,8 @@ import { FILE_TEXT_KEYS, NAME_KEYS, WRAPPER_KEYS } from "./vocabulary"
 
 const LOOKS_LIKE_JSON = /^\s*(?:```\w*\s*)?(?:\{\s*(?:["'}]|\w+\s*:|$)|\[\s*(?:[[{"'\]\d-]|true|false|$)|"[[{])/
 const PLAIN_WRAPPER = /^(?:arg(?:ument)?s?|param(?:eter)?s?|(?:tool|action)?input|raw|value)$/
+/** Trying one copies the object, so thousands of them would take quadratic time. */
+const MAX_WRAPPERS = 4
 const MAX_HEADER_LENGTH = 30
 
 /** The one value that a string encodes. Text that starts as JSON and cannot be read throws. */
@@ -54,10 +56,12 @@ export const unwrapEnvelope: Rule = (value, site) => {
   if (!(value instanceof Map)) return undefined
   const { schema, tool } = site
   const isIncomplete = missingKeys(value, schema).length > 0
-  for (const key of strayKeys(value, schema)) {
+  const isWrapper = (key: string) =>
+    WRAPPER_KEYS.has(squash(key)) ||
+    squash(key) === squash(tool.name) ||
+    (value.size === 1 && isIncomplete && value.get(key) instanceof Map)
+  for (const key of strayKeys(value, schema).filter(isWrapper).slice(0, MAX_WRAPPERS)) {
     const member = value.get(key)
-    const isWrapper = WRAPPER_KEYS.has(squash(key)) || squash(key) === squash(tool.name)
-    if (!isWrapper && !(value.size === 1 && isIncomplete && member instanceof Map)) continue
     // Beside a complete call, text under such a key is only a remark.
     if (typeof member === "string" && !isIncomplete && value.size > 1 && !value.has("name")) continue
     const inner = wrapped(member, site)

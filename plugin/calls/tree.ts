@@ -32,7 +32,9 @@ export function fromPlain(value: unknown, depth = 0): Tree {
   if (typeof value !== "object" || value === null) return new Literal((value ?? null) as Literal["value"])
   if (depth >= MAX_DEPTH) throw new Unreadable("depth")
   if (Array.isArray(value)) return value.map((item) => fromPlain(item, depth + 1))
-  return new Map(Object.entries(value).map(([key, member]) => [key, fromPlain(member, depth + 1)]))
+  // A call that OpenCode makes itself can have members that are `undefined`.
+  const members = Object.entries(value).filter(([, member]) => member !== undefined)
+  return new Map(members.map(([key, member]) => [key, fromPlain(member, depth + 1)]))
 }
 
 export function toPlain(tree: Tree): unknown {

@@ -55,7 +55,7 @@ interface StoredMessage {
   type: string
   status?: string
   reason?: string
-  content?: { id?: string; state?: { input?: unknown } }[]
+  content?: { id?: string; name?: string; state?: { input?: unknown } }[]
 }
 
 interface SyntheticMessage {

@@ -36,11 +36,11 @@ export const calls: Feature = async (runtime, { session, tool }) => {
   })
 
   /** 2.x has deleted unknown keys by the time that a hook runs, but the session still has the call as it was sent. */
-  async function asSent(sessionID: string, callID: string): Promise<unknown> {
+  async function asSent(sessionID: string, callID: string, toolName: string): Promise<unknown> {
     try {
       const messages = await session.context({ sessionID })
       const reply = messages.findLast(({ type }) => type === "assistant")
-      return reply?.content?.findLast(({ id }) => id === callID)?.state?.input
+      return reply?.content?.findLast(({ id, name }) => id === callID && name === toolName)?.state?.input
     } catch (error) {
       runtime.failed("hook", error)
       return undefined
@@ -49,7 +49,7 @@ export const calls: Feature = async (runtime, { session, tool }) => {
 
   await tool.hook("execute.before", async (call) => {
     const { sessionID, id } = call
-    const sent = desk.isMended(sessionID) ? undefined : await asSent(sessionID, id)
+    const sent = desk.isMended(sessionID) ? undefined : await asSent(sessionID, id, call.tool)
     const tools = offered.get(sessionID) ?? new Map()
     call.input = desk.admit(sessionID, id, call.tool, sent ?? call.input, tools) ?? call.input
   })

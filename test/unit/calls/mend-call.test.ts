@@ -145,6 +145,11 @@ test("a number that the host has parsed is not turned into text, since its spell
   expect(mend({ filePath: "a.json", content: { id: 2 ** 64 } })).toMatchObject({ outcome: "refused" })
 })
 
+test("a member that is undefined is no member", () => {
+  const args = { description: "a", prompt: "b", subagent_type: "c", command: undefined }
+  expect(mendParsedCall(args, builtInTools.get("task")!, builtInTools).outcome).toBe("unchanged")
+})
+
 test("a damaged key stays out of the log", () => {
   const verdict = mendCall({ name: "bash", arguments: json({ "bash\n<arg_key>command": "ls" }) }, builtInTools)
   expect(verdict).toMatchObject({ changes: [{ what: "?->command" }] })
