@@ -32,7 +32,8 @@ export function unescape(body: string, quote: string, isPattern: boolean): strin
     }
     literal = true
     // `\'` is as often an apostrophe escaped for nothing as it is source code.
-    unclear ||= code === "'" || (quote !== '"' && FOREIGN_ESCAPES.includes(code))
+    // A backslash before `로` is as often what is left of `\ub85c`.
+    unclear ||= code === "'" || code > "~" || (quote !== '"' && FOREIGN_ESCAPES.includes(code))
     return whole
   })
   return unclear || (literal && decoded) ? undefined : text

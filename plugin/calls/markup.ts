@@ -27,19 +27,26 @@ const XML = {
   close: new RegExp(`</${NAMESPACE}param(?:eter)?>\\s*(?=</?${NAMESPACE}(?:param|function|invoke|tool_call)|$)`, "g"),
   next: new RegExp(`<${NAMESPACE}param(?:eter)?(?:=| name=)`),
 }
+const KIMI = {
+  // The text of a `json-string` is not its value, so that type is left unread.
+  open: /<\|open\|>argument key="([^"&<]{1,128})"(?: type="\w+")?<\|sep\|>/y,
+  close: /<\|close\|>argument<\|sep\|>/g,
+  next: /<\|open\|>argument /,
+}
+const DIALECTS = [GLM, XML, KIMI]
 /** Qwen sometimes leaves out the closing tag after a one-line value. */
 const UNCLOSED_LINE = /\n?([^\n<]{1,4096})\n(?=<parameter=|<\/function>)/y
 
 export function seesTaggedArguments(scanner: Scanner): boolean {
   scanner.peek()
-  return scanner.sees(GLM.open) || scanner.sees(XML.open)
+  return DIALECTS.some(({ open }) => scanner.sees(open))
 }
 
-/** Arguments in GLM's, Qwen's or DeepSeek's tags. Every value is text: the schema says later what it stands for. */
+/** Arguments in GLM's, Qwen's, DeepSeek's or Kimi's tags. Every value is text: the schema says later what it stands for. */
 export function readTaggedArguments(scanner: Scanner): Members {
   const members: Members = new Map()
   while (seesTaggedArguments(scanner)) {
-    const dialect = scanner.sees(GLM.open) ? GLM : XML
+    const dialect = DIALECTS.find(({ open }) => scanner.sees(open)) ?? XML
     const [tag = "", name = ""] = scanner.take(dialect.open) ?? []
     const key = name.trim()
     const value = readValue(scanner, dialect, key, tag.startsWith("<parameter="))

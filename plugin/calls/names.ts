@@ -84,7 +84,7 @@ function withoutTemplate(name: string): string {
 
 /** The name, then what is left as each decoration comes off. Squashed. */
 function spellingsOf(name: string): string[] {
-  const spellings = [withoutTemplate(name)]
+  const spellings = [withoutTemplate(name).replace(/^([A-Z]?[a-z]+)(?=[A-Z])/, "$1_")]
   for (const decoration of [NAMESPACE, SUFFIX]) {
     for (let last = spellings.at(-1) ?? ""; decoration.test(last); last = spellings.at(-1) ?? "") {
       spellings.push(last.replace(decoration, ""))

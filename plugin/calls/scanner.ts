@@ -1,6 +1,6 @@
 import { isEscaped, unescape } from "./escapes"
 import { isNull, JSON_NUMBER, Literal, MAX_DEPTH, same, Unreadable, type Members, type Tree } from "./tree"
-import { mayHoldFileText } from "./vocabulary"
+import { isCommandKey, mayHoldFileText } from "./vocabulary"
 
 /** Opening and closing quotes, longest first. Between Gemma's, nothing is escaped. */
 const QUOTES = [
@@ -22,7 +22,7 @@ const WORDS = new Map<string, boolean | null>([
 const GAP = /\s+|\\[nrt]|\/\/ [^\n]*|\/\* [^]*?(?:\*\/|$)/y
 const BARE_KEY = /[\p{L}_$][\p{L}\p{N}_$-]*/uy
 const WORD = /[\w.+-]+(?=\s*(?:[,{}\])]|\\[nrt]|\/[/*] |$)|\s+["'])/y
-const UNQUOTED_TEXT = /([^\s"'`,{}[\]<\\:][^"'`,{}[\]<\\\n]*)("?)(?=\s*(?:\}|,\s*["']|$))/y
+const UNQUOTED_TEXT = /([^\s"'`,{}[\]<\\:][^"'`,{}[\]<\\\n]*)("?)(?=\s*(?:\}|,\s*["']|$)|,\w+:)/y
 const NEXT_KEY = /["'][\w-]{1,64}(?:["']\s*(?::|$)|$)|["']$/y
 
 /**
@@ -150,7 +150,9 @@ export class Scanner {
     if (literal || mayHoldFileText(key)) return literal
     const start = this.at
     const text = this.take(UNQUOTED_TEXT)?.[1]?.trimEnd()
-    if (text !== "...") return text
+    // In a command, `,a:` may be more of the command.
+    const mayGoOn = isCommandKey(key) && this.sees(/,\w/y)
+    if (text !== "..." && !mayGoOn) return text
     this.at = start
     return undefined
   }

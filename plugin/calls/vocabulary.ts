@@ -22,6 +22,12 @@ export const WRAPPER_KEYS = words(
 /** Keys that name the tool in an envelope. Squashed. */
 export const NAME_KEYS = words("name tool toolname function functionname action recipientname")
 
-export function mayHoldFileText(key: string): boolean {
-  return [...FILE_TEXT_KEYS].some((real) => squash(key) === squash(real) || isSynonym(key, real))
+const mayMean = (sent: string, key: string) => squash(sent) === squash(key) || isSynonym(sent, key)
+
+export function isCommandKey(sent: string): boolean {
+  return mayMean(sent, "command")
+}
+
+export function mayHoldFileText(sent: string): boolean {
+  return [...FILE_TEXT_KEYS].some((key) => mayMean(sent, key))
 }

@@ -22,6 +22,7 @@ export type Reading =
   { is: "calls"; calls: WrittenCall[] } | { is: "prose"; length: number } | { is: "unfinished" } | { is: "spoiled" }
 
 const token = (names: string) => `<[｜|](?:${names.replaceAll("_", "[_▁]")})[｜|]>`
+const kimiTag = (edge: string, header: string) => `${token(edge)}(?:${header})${token("sep")}`
 const sticky = (...sources: string[]) => new RegExp(sources.join("|"), "y")
 
 /** Tokens after which a call starts. */
@@ -29,15 +30,20 @@ const OPENER = sticky(
   `<${NAMESPACE}(?:tool_calls?|function_calls?|toolcall|TOOLCALL|tools)>`,
   token("tool_calls_section_begin|tool_calls?_begin|tool_call_start|python_tag|tool_call"),
   "<\\|tool_call>|<start_function_call>|\\[TOOL_CALLS\\]|\\[TOOL_REQUEST\\]",
+  kimiTag("open", "tools"),
 )
 /** Tokens that end a call, a section or the turn. */
 const CLOSER = sticky(
   `</${NAMESPACE}(?:tool_calls?|function_calls?|toolcall|TOOLCALL|tools)>`,
-  token("tool_calls_section_end|tool_calls?_end|call|end|im_end|eom_id|eot_id|end_of_sentence|observation"),
+  token("tool_calls_section_end|tool_calls?_end|call|end|im_end|eom_id|eot_id|end_of_sentence|observation|end_of_msg"),
   "<tool_call\\|>|<end_function_call>|\\[END_TOOL_REQUEST\\]|</s>|</think>",
+  kimiTag("close", "tools|message"),
 )
-const XML_OPEN = sticky(`<${NAMESPACE}(?:function|invoke)(?:=| name=)["']?([^"'<>\\s]{1,128})["']?>`)
-const XML_CLOSE = sticky(`</${NAMESPACE}(?:function|invoke)>`)
+const XML_OPEN = sticky(
+  `<${NAMESPACE}(?:function|invoke)(?:=| name=)["']?([^"'<>\\s]{1,128})["']?>`,
+  kimiTag("open", 'call tool="([^"&<]{1,128})"(?: index="\\d+")?'),
+)
+const XML_CLOSE = sticky(`</${NAMESPACE}(?:function|invoke)>`, kimiTag("close", "call"))
 const HARMONY_WORD = `(?:${token("start|channel|constrain|message")}|assistant|analysis|commentary|json|code|[ ])`
 const HARMONY = sticky(`${HARMONY_WORD}{0,12}to=([\\w.-]{1,128})${HARMONY_WORD}{0,12}\\s*(?=\\{)`)
 /** DeepSeek V3 and Gemma put a word ahead of the name. */
@@ -51,7 +57,7 @@ const ENVELOPE =
 const PYTHON_CALL = /(?:print\(|\[)?([\w.]{1,128})\((?=\s*\w+\s*=)/y
 /** What is left could be the first part of a token, a name or a Harmony header. */
 const COULD_GO_ON =
-  /^(?:\S*\s*|(?:<arg_key>[^<]*(?:<\/arg_key>\s*)?)?(?:<[^>\n]*)?|[[{\s"']*\w*["']?\s*|(?:assistant|analysis|commentary|to=|<\|)[\w<|>=. -]*\s*)$/
+  /^(?:\S*\s*|(?:<arg_key>[^<]*(?:<\/arg_key>\s*)?)?(?:<[^>\n]*)?|[[{\s"']*\w*["']?\s*|(?:assistant|analysis|commentary|to=|<\|)[\w<|>=". -]*\s*)$/
 const MAX_TOKEN_LENGTH = 256
 
 /** Reads text that begins with something that may open a call. */
@@ -118,7 +124,7 @@ class Reader {
       for (const { name, args } of envelopes(scanner.value())) add(name, args, this.sawOpener)
       return
     }
-    const xml = scanner.take(XML_OPEN)?.[1]
+    const xml = scanner.take(XML_OPEN)?.slice(1).find(Boolean)
     if (xml !== undefined) {
       const args = scanner.peek() === "{" ? this.json() : this.tagged()
       // The tag that closes the whole call will do as well.
