@@ -1,5 +1,4 @@
 const BACKSLASH = 92
-const ESCAPE = /\\(u[0-9a-fA-F]{4}|[^])/g
 const CONTROLS = new Map(Object.entries({ b: "\b", f: "\f", n: "\n", r: "\r", t: "\t" }))
 /** No JSON escapes, but real ones in the Python and JavaScript that other quotes suggest. */
 const FOREIGN_ESCAPES = "xUNav01234567\n"
@@ -12,45 +11,37 @@ const FOREIGN_ESCAPES = "xUNav01234567\n"
  * In a regular expression `\\` and `\/` are taken as JSON's, since a wrong guess there changes no file.
  */
 export function unescape(body: string, quote: string, isPattern: boolean): string | undefined {
-  if (!body.includes("\\")) return body
   const hasRawBreak = body.includes("\n")
-  const quick = hasRawBreak && body.includes("\\n") ? undefined : asJson(body)
-  if (quick !== undefined) return quick
+  let [text, copied, hasLiteral, hasDecoded] = ["", 0, false, false]
+  for (let at = body.indexOf("\\"); at >= 0; at = body.indexOf("\\", at + 2)) {
+    const code = body.charAt(at + 1)
+    if (code === '"' || code === quote || code === "\\" || code === "/") {
+      hasDecoded ||= !isPattern && (code === "\\" || code === "/")
+      text += body.slice(copied, at)
+      copied = at + 1
+      continue
+    }
+    const hex = code === "u" ? /^[0-9a-f]{4}/i.exec(body.slice(at + 2, at + 6))?.[0] : undefined
+    const control = hex ? String.fromCharCode(parseInt(hex, 16)) : CONTROLS.get(code)
+    if (control === undefined ? isUnclear(code, quote) : code === "n" && hasRawBreak) return undefined
+    if (control === undefined) {
+      hasLiteral = true
+    } else {
+      hasDecoded = true
+      text += body.slice(copied, at) + control
+      copied = at + (hex ? 6 : 2)
+    }
+  }
+  return hasLiteral && hasDecoded ? undefined : text + body.slice(copied)
+}
 
-  let [literal, decoded, unclear] = [false, false, false]
-  const text = body.replace(ESCAPE, (whole, code: string) => {
-    if (code === '"' || code === quote) return code
-    if (code === "\\" || code === "/") {
-      decoded ||= !isPattern
-      return code
-    }
-    const control = code.length > 1 ? String.fromCharCode(parseInt(code.slice(1), 16)) : CONTROLS.get(code)
-    if (control !== undefined) {
-      decoded = true
-      unclear ||= code === "n" && hasRawBreak
-      return control
-    }
-    literal = true
-    // `\'` is as often an apostrophe escaped for nothing as it is source code.
-    // A backslash before `로` is as often what is left of `\ub85c`.
-    unclear ||= code === "'" || code > "~" || (quote !== '"' && FOREIGN_ESCAPES.includes(code))
-    return whole
-  })
-  return unclear || (literal && decoded) ? undefined : text
+/** `\'` may be source code or an apostrophe escaped for nothing, and `\로` may be what is left of `\ub85c`. */
+function isUnclear(code: string, quote: string): boolean {
+  return code === "'" || code > "~" || (quote !== '"' && FOREIGN_ESCAPES.includes(code))
 }
 
 export function isEscaped(text: string, position: number): boolean {
   let start = position
   while (text.charCodeAt(start - 1) === BACKSLASH) start--
   return (position - start) % 2 === 1
-}
-
-/** The quick way, for a string whose escapes are all JSON's. */
-function asJson(body: string): string | undefined {
-  if (/\\[\n\r\t]/.test(body)) return undefined
-  try {
-    return JSON.parse(`"${body.replaceAll("\n", "\\n").replaceAll("\r", "\\r").replaceAll("\t", "\\t")}"`) as string
-  } catch {
-    return undefined
-  }
 }

@@ -1,21 +1,19 @@
-import { isEscaped } from "./escapes"
+/** The end of a key. Inside a string, a quote follows a backslash, and one that opens a string follows no letter. */
+const KEY_END = /\w"\s*:/g
 
 /**
  * Whether valid JSON has a key twice in one object: `JSON.parse` keeps the last, and loses the other without a word.
- * Then the text has more strings than the value. Counting its quotes costs far less than reading it again.
+ * Then the text has more keys than the value, and counting them costs far less than reading it again.
  */
 export function repeatsKey(text: string, parsed: unknown): boolean {
-  let quotes = 0
-  for (let at = text.indexOf('"'); at >= 0; at = text.indexOf('"', at + 1)) if (!isEscaped(text, at)) quotes++
-  let strings = 0
+  let keys = 0
   const pending = [parsed]
   while (pending.length > 0) {
     const value = pending.pop()
-    if (typeof value === "string") strings++
     if (typeof value !== "object" || value === null) continue
     const members = Object.values(value)
-    if (!Array.isArray(value)) strings += members.length
+    if (!Array.isArray(value)) keys += members.length
     for (const member of members) pending.push(member)
   }
-  return quotes > 2 * strings
+  return (text.match(KEY_END)?.length ?? 0) > keys
 }

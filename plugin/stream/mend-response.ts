@@ -24,15 +24,18 @@ export function mendResponse(
     {
       async pull(controller) {
         if (broken) throw broken.reason
-        const read = await reader.read().catch((reason: unknown) => void (broken = { reason }))
-        // An error empties the queue, so held text goes first and the error waits for the next pull.
-        const text = !read
-          ? reply.abandon()
-          : read.done
-            ? mend(splitter.end()) + reply.end()
-            : mend(splitter.push(read.value))
-        if (text || !read?.done) controller.enqueue(encoder.encode(text || KEEP_ALIVE))
-        if (read?.done) controller.close()
+        let read: ReadableStreamReadResult<Uint8Array>
+        try {
+          read = await reader.read()
+        } catch (reason) {
+          // An error empties the queue, so held text goes first and the error waits for the next pull.
+          broken = { reason }
+          return controller.enqueue(encoder.encode(reply.abandon() || KEEP_ALIVE))
+        }
+        if (!read.done) return controller.enqueue(encoder.encode(mend(splitter.push(read.value)) || KEEP_ALIVE))
+        const last = mend(splitter.end()) + reply.end()
+        if (last) controller.enqueue(encoder.encode(last))
+        controller.close()
       },
       cancel: (reason) => reader.cancel(reason),
     },
