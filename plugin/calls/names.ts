@@ -91,6 +91,9 @@ function spellingsOf(name: string): string[] {
     }
   }
   const squashed = spellings.map(squash).filter(Boolean)
-  const stuttered = /^(.+?)\1+$/.exec(squashed.at(-1) ?? "")?.[1]
-  return stuttered ? [...squashed, stuttered] : squashed
+  const last = squashed.at(-1) ?? ""
+  // A server that strips punctuation turns `functions.read:3` into `functionsread3`.
+  const glued = /^functions(.+?)\d*$/.exec(last)?.[1]
+  const stuttered = /^(.+?)\1+$/.exec(last)?.[1]
+  return [...squashed, glued, stuttered].filter((spelling) => spelling !== undefined)
 }
