@@ -49,7 +49,7 @@ function judge(coerce: Coercer, { call, expect }: Case) {
 export async function run() {
   const items = cases.filter(
     (item) =>
-      "source" in item &&
+      item.set === "reported" &&
       item.call &&
       item.call.name in builtInSchemas &&
       item.finish !== "length" &&

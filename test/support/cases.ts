@@ -4,6 +4,8 @@ import type { Turn } from "../../scripts/sandbox/scripted-model"
 
 /** One reply of a model and what should come of it. See test/cases/README.md. */
 export interface Case {
+  /** The file that it is from. */
+  set: string
   id: string
   kind: string
   call?: { name: string; arguments: string }
@@ -21,8 +23,11 @@ const directory = path.resolve(import.meta.dirname, "../cases")
 export const cases: Case[] = fs
   .readdirSync(directory)
   .filter((name) => name.endsWith(".jsonl"))
-  .flatMap((name) => fs.readFileSync(path.join(directory, name), "utf8").trim().split("\n"))
-  .map((line) => JSON.parse(line))
+  .sort()
+  .flatMap((name) => {
+    const lines = fs.readFileSync(path.join(directory, name), "utf8").trim().split("\n")
+    return lines.map((line) => ({ ...JSON.parse(line), set: path.basename(name, ".jsonl") }))
+  })
 
 /** The project that the cases are written against. */
 export const fixture = { "notes.txt": "alpha\nbeta\nbeta\ngamma\n", "src/app.ts": "export const answer = 41\n" }
