@@ -15,7 +15,20 @@ const FRAGMENTS = [
   ...'"filePath" "content" "command" "name" "arguments" "todos" "path" "__proto__" "read" read bash to=functions.read'.split(
     " ",
   ),
-  ...["\n", "\r\n", " ", "\t", "```", "```json\n", "`", "> ", "é", "文", "😀", "\u0000", "\u2028", "commentary "],
+  "\n",
+  "\r\n",
+  " ",
+  "\t",
+  "```",
+  "```json\n",
+  "`",
+  "> ",
+  "é",
+  "文",
+  "😀",
+  "\u0000",
+  "\u2028",
+  "commentary ",
 ]
 
 export const hardText = fc
