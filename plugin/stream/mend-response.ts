@@ -24,7 +24,7 @@ export function mendResponse(
     {
       async pull(controller) {
         if (broken) throw broken.reason
-        let read: ReadableStreamReadResult<Uint8Array>
+        let read: Awaited<ReturnType<typeof reader.read>>
         try {
           read = await reader.read()
         } catch (reason) {
