@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util"
 import Ajv from "ajv"
 import { mendCall } from "../../plugin/calls/mend-call"
 import { cases, type Case } from "../support/cases"
-import { installLocked } from "../support/install-locked.js"
+import { installOnce } from "../support/install-once.js"
 import { builtInSchemas, builtInTools } from "../support/tools"
 
 /** The arguments that would run. It throws to refuse. */
@@ -12,7 +12,7 @@ const ajv = new Ajv({ strict: false })
 
 async function coercers(): Promise<Record<string, Coercer>> {
   const directory = new URL("libraries/", import.meta.url)
-  installLocked(directory, "the libraries to compare with")
+  installOnce(directory, "the libraries to compare with")
   const load = (file: string) => import(new URL(`node_modules/${file}`, directory).pathname)
   const { parseJsonWithRepair } = await load("@mariozechner/pi-ai/dist/utils/json-parse.js")
   const { validateToolArguments } = await load("@mariozechner/pi-ai/dist/utils/validation.js")

@@ -1,3 +1,3 @@
-import { installLocked } from "../support/install-locked.js"
+import { installOnce } from "../support/install-once.js"
 
-installLocked(new URL(".", import.meta.url), "OpenCode 1.18.21, 1.19.5 and 2.2.5 (1.5 GB)")
+installOnce(new URL(".", import.meta.url), "OpenCode 1.18.21, 1.19.5 and 2.2.5 (1.5 GB)")
