@@ -70,7 +70,10 @@ function filesAfter(calls: { tool: string; args: any }[]) {
   for (const { tool, args } of calls) {
     const file = args.filePath ?? args.path
     if (tool === "write") files[file] = args.content
-    if (tool === "edit") files[file] = files[file].replaceAll(args.oldString, args.newString)
+    if (tool !== "edit") continue
+    const parts = files[file].split(args.oldString)
+    // OpenCode rejects an edit that matches twice, unless it is told to replace all.
+    if (parts.length === 2 || args.replaceAll) files[file] = parts.join(args.newString)
   }
   return files
 }
