@@ -2,7 +2,8 @@ const FENCE = /^ {0,8}(`{3,}|~{3,})/
 const HEAD_LENGTH = 24
 const TAIL_LENGTH = 300
 
-const anyOf = (...phrases: string[]) => new RegExp(`\\b(?:${phrases.join("|")})`, "i")
+// `\b` knows only ASCII words, so a phrase that starts with another letter may start anywhere.
+const anyOf = (...phrases: string[]) => new RegExp(`(?:\\b|(?![ -~]))(?:${phrases.join("|")})`, "i")
 
 /** The last sentence announces an example or warns against running what follows, whatever else it says. */
 const SHOWS = anyOf(
@@ -10,17 +11,22 @@ const SHOWS = anyOf(
   "(?:give|provide|here(?: is|'s))(?: you)? (?:an|one|a) (?:\\w+ )?(?:example|sample)",
   "(?:looks?|written|is) like(?: this| so)?\\W*$",
   "(?:do not|don't|never|won't|will not|not to|not going to) (?:run|execute|call) (?:it|this|that|the following)",
+  "例如|比如|[举舉]个?例|[给給]你看|(?:不要|不[会會]|[请請]?勿)(?:运行|運行|[执執]行|调用|調用)",
+  "例えば|たとえば|예를 들|например|na przykład|por e[jx]emplo|par exemple|zum beispiel|(?:ad|per) esempio",
 )
 /** It reports what something else says, unless it also says what the model is about to do. */
 const QUOTES = anyOf(
   "(?:examples?|samples?|usage|format|syntax|templates?|snippet|would|you (?:can|could)|such as|like (?:this|so))\\b",
   "(?:contains?|contents?|says|said|reads|shows|wrote|printed|emitted|returned|output|quot\\w+|verbatim|follow(?:s|ing))\\b",
+  "示例|[范範]例|例子|格式|用法|模板|你可以|像[这這][样樣]|[内內]容|包含|[输輸]出|返回|原文|引用",
+  "例[:：]|예시|пример|przykład|e[jx]emplo|exemple|beispiel|esempio",
 )
 const INTENDS = anyOf(
   "let me|let's|I(?:'ll| will| need to| should| am going to|'m going to)\\b",
   "^(?:now|next|\\w+ing)\\b",
+  "[让讓]我|我(?:们|們)?(?:[来來将將先要会會]|需要)|[现現]在|正在|接下[来來]",
 )
-const POINTS_AHEAD = /(?:[^.!?]|(?:follows|below|like this|example)\.)$/i
+const POINTS_AHEAD = /(?:[^.!?。！？]|(?:follows|below|like this|example)\.|如下。)$/i
 
 /** What the text so far says about whatever comes next: is that being done, or only shown? */
 export class Prose {
@@ -41,7 +47,7 @@ export class Prose {
   get isQuoting(): boolean {
     this.catchUp()
     const isIndentedCode = !this.isBlank && /\n\n(?: {4,}|\t+)$/.test(this.tail)
-    const isInline = this.backticks % 2 === 1 || /[`"'“]$/.test(this.tail)
+    const isInline = this.backticks % 2 === 1 || /[`"'“„«「『]$/.test(this.tail)
     return this.fence !== undefined || isIndentedCode || isInline || /^\s*(?:>|```|~~~|\d+[:|] )/.test(this.lineHead)
   }
 
@@ -50,7 +56,7 @@ export class Prose {
     const sentence =
       this.tail
         .trimEnd()
-        .split(/(?<!e\.g)[.!?]\s+|\n/)
+        .split(/(?<!e\.g)[.!?]\s+|[。！？](?=.)|\n/)
         .at(-1) ?? ""
     return SHOWS.test(sentence) || (POINTS_AHEAD.test(sentence) && QUOTES.test(sentence) && !INTENDS.test(sentence))
   }
