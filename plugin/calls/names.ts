@@ -25,7 +25,7 @@ const FAMILIES = [
   ],
   ["grep", "rg ripgrep grepsearch grepfiles searchfilecontent searchcontent searchtext searchcode searchinfiles"],
   ["glob", "globfiles globsearch globfilesearch find findfiles findfile findbyname filesearch"],
-  ["todowrite", "todo todos writetodos writetodo updatetodos updatetodolist todoupdate settodos todolist"],
+  ["todowrite", "todo todos writetodos writetodo updatetodos updatetodolist todoupdate settodos todolist updateplan"],
   ["task subagent", "agent spawnagent runsubagent newtask delegatetask"],
   ["apply_patch patch", ""],
   ["webfetch", "fetch fetchurl fetchwebpage readurl"],

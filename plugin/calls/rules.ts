@@ -1,4 +1,11 @@
-import { convertTimeout, endLineToLimit, invertIgnoreCase, renameKeys, splitLineRange } from "./key-rules"
+import {
+  convertTimeout,
+  endLineToLimit,
+  invertIgnoreCase,
+  renameKeys,
+  splitLineRange,
+  splitTimeoutUnit,
+} from "./key-rules"
 import { treeFits, type Rule, type Site } from "./rule"
 import { propertyOf, type Schema } from "./schema"
 import {
@@ -48,6 +55,7 @@ const RULES: [name: string, kind: RepairKind, rule: Rule][] = [
   ["line-range", "key", splitLineRange],
   ["end-line", "key", endLineToLimit],
   ["timeout-unit", "key", convertTimeout],
+  ["timeout-unit", "key", splitTimeoutUnit],
   ["ignore-case", "key", invertIgnoreCase],
   ["append-args", "shape", appendArgs],
   ["only-argument", "shape", nameOnlyArgument],
