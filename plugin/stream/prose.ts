@@ -18,8 +18,8 @@ const SHOWS = anyOf(
 const QUOTES = anyOf(
   "(?:examples?|samples?|usage|format|syntax|templates?|snippet|would|you (?:can|could)|such as|like (?:this|so))\\b",
   "(?:contains?|contents?|says|said|reads|shows|wrote|printed|emitted|returned|output|quot\\w+|verbatim|follow(?:s|ing))\\b",
-  "示例|[范範]例|例子|格式|用法|模板|你可以|像[这這][样樣]|[内內]容|包含|[输輸]出|返回|原文|引用",
-  "例[:：]|예시|пример|przykład|e[jx]emplo|exemple|beispiel|esempio",
+  "示例|[范範]例|例子|你可以|像[这這][样樣]|原文|(?:格式|用法|模板|[内內]容|包含|[输輸]出|返回)(?:是|[为為]|如下)",
+  "(?:^|の)例[:：]|예시|пример|przykład|e[jx]emplo|exemple|beispiel|esempio",
 )
 const INTENDS = anyOf(
   "let me|let's|I(?:'ll| will| need to| should| am going to|'m going to)\\b",
