@@ -49,6 +49,6 @@ eachTarget(Object.values(withPlugin), (target) => {
     box.write({ ".opencode/toolmend.json": '{ "noSuchOption": true }' })
     expect((await toolmend(box, "install", "--project", "--drop-in")).code).toBe(0)
     await expectOneRepair(machine)
-    expect(box.log()).toContain("bad-options count=1")
+    expect(box.log()).toContain("bad-options noSuchOption count=1")
   })
 })
