@@ -4,7 +4,7 @@ import type { Endpoint } from "../../plugin/context/ask-server"
 import type { CompactionRules } from "../../plugin/context/compaction-point"
 import type { Limit } from "../../plugin/context/default-limit"
 import { isHosted } from "../../plugin/context/hosted"
-import { wrapProviderFetch } from "../../plugin/hosts/v1/provider-fetch"
+import { providersToWrap } from "../../plugin/hosts/v1/provider-fetch"
 import type { Settings } from "../../plugin/runtime/options"
 import { dataDirectory } from "../../plugin/runtime/paths"
 import { cacheDirectory } from "../install/identify"
@@ -39,6 +39,8 @@ export function localModels({ major, merged }: Effective, settings: Settings): L
       const providerListed = Object.keys(catalogue).length ? "models" in listing : !(provider.npm ?? provider.package)
       const connection = merge([section(provider, "options"), section(provider, "settings")])
       const baseURL = text(connection.baseURL ?? provider.api ?? listing.api)
+      const watched =
+        major === 1 ? isWrapped(providerID, provider, settings) : !settings.excludeProviders.includes(providerID)
 
       return Object.keys(section(provider, "models")).flatMap((modelID): LocalModel[] => {
         const entry = section(provider, "models", modelID)
@@ -55,8 +57,7 @@ export function localModels({ major, merged }: Effective, settings: Settings): L
             endpoint: reachable ? { baseURL, headers, model } : undefined,
             declared: limitIn(entry),
             catalogue: listed.context ? { context: listed.context, output: 0, ...listed } : undefined,
-            watched:
-              major === 1 ? isWrapped(providerID, provider, settings) : !settings.excludeProviders.includes(providerID),
+            watched,
             spelling: major === 2 && providerID in section(merged, "providers") ? 2 : 1,
           },
         ]
@@ -79,9 +80,8 @@ export function compactionRules({ major, merged }: Effective): CompactionRules {
 function isWrapped(providerID: string, provider: Fields, settings: Settings): boolean {
   const { npm, api, options } = provider
   const models = Object.keys(section(provider, "models")).map((id) => [id, section(provider, "models", id)])
-  const copy = { npm: text(npm), api: text(api), options: { ...section(options) }, models: Object.fromEntries(models) }
-  wrapProviderFetch({ provider: { [providerID]: copy } }, settings, (next) => next)
-  return typeof copy.options.fetch === "function"
+  const copy = { npm: text(npm), api: text(api), options: section(options), models: Object.fromEntries(models) }
+  return providersToWrap({ provider: { [providerID]: copy } }, settings).includes(providerID)
 }
 
 /** What OpenCode sends to this provider: its key from the config, the environment or a login, and its own headers. */

@@ -14,19 +14,22 @@ const CATALOGUED_LOCAL_SERVERS = ["lmstudio"]
 /** Wraps the `fetch` of each OpenAI-compatible provider in the config, around any that is already set. */
 export function wrapProviderFetch(
   config: Config,
-  { includeProviders, excludeProviders }: Settings,
+  settings: Settings,
   wrap: (next: Fetch, providerID: string) => Fetch,
 ): void {
-  const signedIn = oauthProviders()
-  const detected = Object.entries(config.provider ?? {})
-    .filter(([id, provider]) => isCompatible(id, provider) && !signedIn.includes(id))
-    .map(([id]) => id)
-  for (const id of new Set([...detected, ...includeProviders])) {
-    if (excludeProviders.includes(id)) continue
+  for (const id of providersToWrap(config, settings)) {
     const options = (((config.provider ??= {})[id] ??= {}).options ??= {})
     const next = typeof options.fetch === "function" ? (options.fetch as Fetch) : undefined
     options.fetch = wrap(next ?? ((input, init) => fetch(input, init)), id)
   }
+}
+
+export function providersToWrap(config: Config, { includeProviders, excludeProviders }: Settings): string[] {
+  const signedIn = oauthProviders()
+  const detected = Object.entries(config.provider ?? {})
+    .filter(([id, provider]) => isCompatible(id, provider) && !signedIn.includes(id))
+    .map(([id]) => id)
+  return [...new Set([...detected, ...includeProviders])].filter((id) => !excludeProviders.includes(id))
 }
 
 function isCompatible(id: string, provider: Provider): boolean {
