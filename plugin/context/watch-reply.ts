@@ -1,4 +1,5 @@
 import { isRecord } from "../calls/schema"
+import { toEvent } from "../stream/events"
 import { BYTES_PER_TOKEN } from "./request-body"
 
 export interface Usage {
@@ -35,7 +36,7 @@ export function watchReply(watcher: ReplyWatcher): TransformStream<Uint8Array, U
     if (!added) return
     const { prompt, completion } = added
     const counts = { prompt_tokens: prompt, completion_tokens: completion, total_tokens: prompt + completion }
-    output.enqueue(Buffer.from(`\ndata: ${JSON.stringify({ choices: [], usage: counts })}\n\n`))
+    output.enqueue(Buffer.from(`\n${toEvent({ choices: [], usage: counts })}`))
   }
 
   /** Returns a line to send instead, if any. */

@@ -90,14 +90,10 @@ export class CallAssembler {
 
 /** Arguments that came as an object, read again from the event's text, since parsing has turned `1.10` into 1.1. */
 function spelledArguments(data: string, position: number): string | undefined {
-  const step = (tree: Tree | undefined, key: string | number) =>
-    typeof key === "number"
-      ? Array.isArray(tree)
-        ? tree[key]
-        : undefined
-      : tree instanceof Map
-        ? tree.get(key)
-        : undefined
+  const step = (tree: Tree | undefined, key: string | number) => {
+    if (typeof key === "number") return Array.isArray(tree) ? tree[key] : undefined
+    return tree instanceof Map ? tree.get(key) : undefined
+  }
   try {
     const path = ["choices", 0, "delta", "tool_calls", position, "function", "arguments"]
     const tree = path.reduce(step, new Scanner(data).value())
