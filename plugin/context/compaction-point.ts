@@ -12,6 +12,8 @@ export interface CompactionRules {
 }
 
 export const OUTPUT_MAX = 32_000
+/** What 2.x gives a model that nobody knows. */
+export const V2_ASSUMED_CONTEXT = 200_000
 const V1_RESERVE = 20_000
 const V2_RESERVE = 16_000
 const V2_RESERVE_SHARE = 0.15

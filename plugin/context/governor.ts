@@ -3,12 +3,12 @@ import type { Runtime } from "../runtime/runtime"
 import type { Endpoint } from "./ask-server"
 import { Exchange, type Outgoing } from "./exchange"
 import { ModelBudget, type ManagedModel, type Session } from "./model-budget"
+import { USUAL_OWN_PROMPT } from "./plan"
 import { SessionGauge } from "./session-gauge"
 
 const MAX_SESSIONS = 1000
 const MAX_MODELS = 200
 const MODEL_PATH = /\/(chat\/completions|responses|messages)(?=\?|$)/
-const USUAL_OWN_PROMPT = 8000
 /** The floor is raised after one stall. Two mean that it could not be. */
 const MAX_STALLS = 2
 

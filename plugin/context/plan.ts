@@ -36,6 +36,8 @@ export interface Plan {
 
 /** The least `max_tokens` worth asking for. */
 export const MIN_OUTPUT = 1024
+/** About what OpenCode 1.x's first request holds, for when there is none to measure. */
+export const USUAL_OWN_PROMPT = 8000
 /** A summary and one step of work. */
 const WORKING_ROOM = 1500
 /** 2.x's formula does not reach every point exactly. */

@@ -1,4 +1,5 @@
 import { askServer, type Answer } from "../../plugin/context/ask-server"
+import { USUAL_OWN_PROMPT } from "../../plugin/context/plan"
 import { readStore, type LoweredPoint } from "../../plugin/context/store"
 import { logFile } from "../../plugin/runtime/paths"
 import { loadSettings } from "../../plugin/runtime/settings"
@@ -29,8 +30,6 @@ export interface Report {
   findings: Finding[]
 }
 
-/** About what OpenCode 1.x's first request holds, for when there is no run to measure. */
-const USUAL_OWN_PROMPT = 8000
 const SERVER_TIMEOUT_MS = 5000
 
 export async function examine(cwd: string, opencode: OpenCode | undefined): Promise<Report> {

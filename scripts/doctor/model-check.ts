@@ -1,6 +1,11 @@
 import { enlargeAdvice, limitSetting, tokens } from "../../plugin/context/advice"
 import { serverKey, type Answer } from "../../plugin/context/ask-server"
-import { compactionPoint, OUTPUT_MAX, type CompactionRules } from "../../plugin/context/compaction-point"
+import {
+  compactionPoint,
+  OUTPUT_MAX,
+  V2_ASSUMED_CONTEXT,
+  type CompactionRules,
+} from "../../plugin/context/compaction-point"
 import { withDefaultLimit, type Limit } from "../../plugin/context/default-limit"
 import { planLimits, type Plan } from "../../plugin/context/plan"
 import type { ServerKind } from "../../plugin/context/servers"
@@ -27,9 +32,6 @@ export interface ModelReport {
   /** What decides that point. */
   source: Plan["source"] | Exclude<Plan["setBy"], "window"> | "opencode"
 }
-
-/** What 2.x gives a model that nobody knows. */
-const ASSUMED: Limit = { context: 200_000, output: OUTPUT_MAX }
 
 /** Where one model will compact, and what is dangerous about that. */
 export function checkModel(model: LocalModel, answer: Answer, given: Circumstances): [ModelReport, Finding[]] {
@@ -71,7 +73,7 @@ function pointOf(
     }
   }
   const known = { ...catalogue, ...declared }
-  const unset = rules.major === 1 ? { context: 0, output: 0 } : ASSUMED
+  const unset = rules.major === 1 ? { context: 0, output: 0 } : { context: V2_ASSUMED_CONTEXT, output: OUTPUT_MAX }
   const limit = limitsBy === "default-limit" ? withDefaultLimit(known) : { ...unset, ...known }
   const fallback = limitsBy === "default-limit" ? "default" : "opencode"
   const source = declared.context !== undefined ? "declared" : catalogue ? "catalogue" : fallback
@@ -107,7 +109,7 @@ function dangerOf(model: LocalModel, report: ModelReport, given: Circumstances):
     return problem("compacts-too-late", message, fix)
   }
   if (source === "opencode" && (compactAt === null || !server.window)) {
-    const outcome = compactAt === null ? "it never compacts" : `OpenCode assumes ${tokens(ASSUMED.context)}`
+    const outcome = compactAt === null ? "it never compacts" : `OpenCode assumes ${tokens(V2_ASSUMED_CONTEXT)}`
     return problem("no-limit", `${name} has no limit, so ${outcome}.`, fix)
   }
   if (source === "default" && server.state === "unknown") {

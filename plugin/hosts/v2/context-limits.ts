@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util"
+import { V2_ASSUMED_CONTEXT } from "../../context/compaction-point"
 import type { Limit } from "../../context/default-limit"
 import type { Listing } from "../../context/hosted"
 import type { Facts } from "../../context/plan"
@@ -18,8 +19,6 @@ interface Entry {
   reloaded?: Promise<void>
 }
 
-/** What 2.x gives a model that nobody knows. */
-const ASSUMED_CONTEXT = 200_000
 const FIELDS = ["context", "input", "output"] as const
 
 /** Reads and sets the limits of the models in use. */
@@ -95,7 +94,7 @@ export class ModelLimits {
     const stayed = FIELDS.filter((field) => limit[field] !== nudged(original.limit)[field])
     const declared: Partial<Limit> = Object.fromEntries(stayed.map((field) => [field, limit[field]]))
     const modelListed =
-      original.released > 0 || (declared.context === undefined && original.limit.context !== ASSUMED_CONTEXT)
+      original.released > 0 || (declared.context === undefined && original.limit.context !== V2_ASSUMED_CONTEXT)
     return {
       providerID: original.canonical,
       providerListed: this.listedProviders.has(original.canonical),
