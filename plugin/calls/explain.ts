@@ -1,5 +1,14 @@
-import { isRecord, pathName, problemsOf, propertyOf, typeName, typesOf, type Problem, type Schema } from "./schema"
-import { isSlip, isSynonym, squash } from "./synonyms"
+import {
+  isRecord,
+  pathName,
+  problemsOf,
+  propertyOf,
+  typeName,
+  typesOf,
+  type Problem,
+  type Schema,
+} from "../runtime/json-schema"
+import { isSlip, isSynonym, squash } from "./rules/synonyms"
 
 const MAX_PROBLEMS = 20
 const MAX_KEYS = 20

@@ -1,11 +1,11 @@
 import { explainInvalid } from "./explain"
-import { checkHazards } from "./hazards"
+import { checkHazards } from "./rules/hazards"
 import { Refusal } from "./refusal"
-import { missingKeys, strayKeys } from "./rule"
-import { applyRules, type Change } from "./rules"
-import { isRecord, problemsOf, propertyOf, type Schema } from "./schema"
+import { missingKeys, strayKeys } from "./rules/rule"
+import { applyRules, type Change } from "./rules/apply-rules"
+import { isRecord, problemsOf, propertyOf, type Schema } from "../runtime/json-schema"
 import type { Tool, Tools } from "./tools"
-import { isNull, toPlain, type Tree } from "./tree"
+import { isNull, toPlain, type Tree } from "./json/tree"
 
 /**
  * One call's arguments, fit to run. `undefined` when they should go on as they came:

@@ -1,14 +1,14 @@
-import { distinctCalls } from "./joined"
+import { distinctCalls } from "./joined-calls"
 import { isEmpty, mendArguments, mismatch } from "./mend-arguments"
-import { findTool } from "./names"
-import { readArguments } from "./read-arguments"
+import { findTool } from "./tool-names"
+import { readArguments } from "./json/read-arguments"
 import { cutOff, Refusal, refusalMessage, tooLarge, unknownToolMessage, unreadable, type RefusalKind } from "./refusal"
-import { repeatsKey } from "./repeated-keys"
-import type { Change } from "./rules"
-import { fits, isRecord } from "./schema"
-import { splitName, targetsOf, toolsThatTake } from "./target"
+import { repeatsKey } from "./json/repeated-keys"
+import type { Change } from "./rules/apply-rules"
+import { fits, isRecord } from "../runtime/json-schema"
+import { splitName, targetsOf, toolsThatTake } from "./pick-tool"
 import type { Tool, Tools } from "./tools"
-import { fromPlain, toJson, Unreadable, type Tree } from "./tree"
+import { fromPlain, toJson, Unreadable, type Tree } from "./json/tree"
 
 /** A tool call as it is on the wire. */
 export interface Call {

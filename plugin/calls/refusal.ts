@@ -1,6 +1,6 @@
 import { quoteKey, usage } from "./explain"
 import type { Tool, Tools } from "./tools"
-import type { Unreadable } from "./tree"
+import type { Unreadable } from "./json/tree"
 
 export type RefusalKind =
   "cut-off" | "empty" | "missing" | "invalid" | "conflict" | "unreadable" | "unsafe" | "unknown-tool" | "too-large"

@@ -1,4 +1,4 @@
-import { isRecord, type Schema } from "./schema"
+import { isRecord, type Schema } from "../runtime/json-schema"
 import { BUILT_IN_TOOLS } from "./vocabulary"
 
 /** A tool that the model was offered. */

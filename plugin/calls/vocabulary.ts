@@ -1,4 +1,4 @@
-import { isSynonym, squash } from "./synonyms"
+import { isSynonym, squash } from "./rules/synonyms"
 
 const words = (list: string): ReadonlySet<string> => new Set(list.split(" "))
 

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto"
 import { mendParsedCall, type Verdict } from "../calls/mend-call"
-import { otherTack, CHANGE_TACK_AT, STOP_AT, stopNotice, Streak } from "../calls/streak"
+import { otherTack, CHANGE_TACK_AT, STOP_AT, stopNotice, Streak } from "../turn/loop-limit"
 import type { Tools } from "../calls/tools"
 import { Recent } from "../runtime/recent"
 import type { Runtime } from "../runtime/runtime"

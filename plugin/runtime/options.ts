@@ -1,4 +1,4 @@
-import type { Schema } from "../calls/schema"
+import type { Schema } from "./json-schema"
 
 const on = (description: string) => ({ type: "boolean", default: true, description }) as const
 const names = (description: string, initial: readonly string[]) =>

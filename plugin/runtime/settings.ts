@@ -1,6 +1,6 @@
 import fs from "node:fs"
 import path from "node:path"
-import { fits, isRecord, problemsOf, propertyOf, type Schema } from "../calls/schema"
+import { fits, isRecord, problemsOf, propertyOf, type Schema } from "./json-schema"
 import { optionsSchema, type Settings } from "./options"
 import { configDirectory } from "./paths"
 

@@ -1,6 +1,6 @@
-import { Scanner } from "../calls/scanner"
+import { Scanner } from "../calls/json/scanner"
 import type { Tools } from "../calls/tools"
-import { toJson, type Tree } from "../calls/tree"
+import { toJson, type Tree } from "../calls/json/tree"
 import type { CallDelta } from "./chat"
 
 /** A call as the stream has delivered it so far. */

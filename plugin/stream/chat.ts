@@ -1,4 +1,4 @@
-import type { Schema } from "../calls/schema"
+import type { Schema } from "../runtime/json-schema"
 import { offer, type Tools } from "../calls/tools"
 
 /** The parts of the chat-completions protocol that we read. Servers add fields of their own, which are kept. */
@@ -64,4 +64,12 @@ export function putPathFirst(request: ChatRequest): boolean {
   const required = write.parameters.required?.toSorted((a, b) => Number(b === "filePath") - Number(a === "filePath"))
   write.parameters = { ...write.parameters, properties: { filePath, ...others }, required }
   return true
+}
+
+export function seenBy({ messages = [] }: ChatRequest): string[] {
+  return messages
+    .filter(({ role }) => role === "tool" || role === "user")
+    .map(({ content }) =>
+      typeof content === "string" ? content : (content ?? []).map((part) => part.text ?? "").join("\n"),
+    )
 }

@@ -1,11 +1,11 @@
 import type { Delta } from "./chat"
-import type { WrittenCall } from "./text-calls"
-import { TextWatch } from "./text-watch"
+import type { WrittenCall } from "../text-calls/parser"
+import { TextCallDetector } from "../text-calls/detector"
 
 /** The prose and the reasoning of one reply, each watched for calls written as text. */
 export class ReplyText {
-  private readonly content = new TextWatch()
-  private readonly reasoning = new TextWatch()
+  private readonly content = new TextCallDetector()
+  private readonly reasoning = new TextCallDetector()
   private hasContent = false
   /** Servers name this field in two ways, and some send both. */
   private reasoningFields: ("reasoning_content" | "reasoning")[] = []

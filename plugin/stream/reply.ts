@@ -1,12 +1,12 @@
-import type { Change } from "../calls/rules"
-import { needsArguments } from "../calls/stand-in"
+import type { Change } from "../calls/rules/apply-rules"
+import { needsArguments } from "../calls/unrunnable-call"
 import type { Tools } from "../calls/tools"
 import { CallAssembler, type StreamedCall } from "./assemble"
-import { toolsOf, type CallDelta, type ChatRequest, type Chunk, type Delta } from "./chat"
+import { seenBy, toolsOf, type CallDelta, type ChatRequest, type Chunk, type Delta } from "./chat"
 import { Ending } from "./ending"
 import { dataOf, toEvent } from "./events"
 import { ReplyText } from "./reply-text"
-import { mayRecover, withoutRepeats, type BareJsonPolicy } from "./recover"
+import { mayRecover, withoutRepeats, type BareJsonPolicy } from "../text-calls/may-run"
 import { newCallId, settle, type Settled } from "./settle"
 
 export interface ReplySettings {
@@ -165,7 +165,7 @@ export class Reply {
       const { delta, calls = [] } = this.text?.end() ?? {}
       const shown = delta ? this.event(delta) : ""
       if (calls.length === 0) return { shown, calls: [] }
-      const recovery = mayRecover(calls, this.request, this.tools, this.settings.bareJsonCalls)
+      const recovery = mayRecover(calls, seenBy(this.request), this.tools, this.settings.bareJsonCalls)
       if (!recovery.run && recovery.withheld) this.observer.withheld(recovery.withheld)
       const toStreamed = ({ name, arguments: text }: (typeof calls)[number]): StreamedCall => ({
         id: newCallId(),

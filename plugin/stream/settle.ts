@@ -1,8 +1,8 @@
 import { randomBytes } from "node:crypto"
 import { mendCall, type Call, type Verdict } from "../calls/mend-call"
 import { cutOff } from "../calls/refusal"
-import type { Change } from "../calls/rules"
-import { standIn } from "../calls/stand-in"
+import type { Change } from "../calls/rules/apply-rules"
+import { unrunnableCall } from "../calls/unrunnable-call"
 import type { Tools } from "../calls/tools"
 import type { StreamedCall } from "./assemble"
 
@@ -40,7 +40,7 @@ export function settle(
   let calls: Call[] = [{ name: call.name, arguments: call.arguments }]
   if (verdict.outcome === "refused") {
     const refused = verdict
-    calls = [attempt(() => standIn(call, refused, tools), { name: "invalid", arguments: "{}" })]
+    calls = [attempt(() => unrunnableCall(call, refused, tools), { name: "invalid", arguments: "{}" })]
   } else if (verdict.outcome === "repaired") {
     calls = verdict.calls
     verdict = { ...verdict, changes: [...earlier, ...verdict.changes] }

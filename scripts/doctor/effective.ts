@@ -1,4 +1,4 @@
-import { isRecord } from "../../plugin/calls/schema"
+import { isRecord } from "../../plugin/runtime/json-schema"
 import { parseConfig } from "../install/config-file"
 import type { Major } from "../install/places"
 import { entriesOf, type Config, type Plugin, type Setup } from "../install/setup"

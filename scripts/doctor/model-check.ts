@@ -1,15 +1,15 @@
-import { enlargeAdvice, limitSetting, tokens } from "../../plugin/context/advice"
-import { serverKey, type Answer } from "../../plugin/context/ask-server"
+import { enlargeAdvice, limitSetting, tokens } from "../../plugin/window/advice"
+import { serverKey, type Answer } from "../../plugin/window/ask-server"
 import {
   compactionPoint,
   OUTPUT_MAX,
   V2_ASSUMED_CONTEXT,
   type CompactionRules,
-} from "../../plugin/context/compaction-point"
-import { withDefaultLimit, type Limit } from "../../plugin/context/default-limit"
-import { planLimits, type Plan } from "../../plugin/context/plan"
-import type { ServerKind } from "../../plugin/context/servers"
-import type { LoweredPoint } from "../../plugin/context/store"
+} from "../../plugin/window/compaction-point"
+import { withDefaultLimit, type Limit } from "../../plugin/window/default-limit"
+import { planLimits, type Plan } from "../../plugin/window/plan-limits"
+import type { ServerKind } from "../../plugin/window/servers"
+import type { LoweredPoint } from "../../plugin/window/store"
 import type { Settings } from "../../plugin/runtime/options"
 import { problem, warning, type Finding } from "./finding"
 import type { LocalModel } from "./local-models"

@@ -1,7 +1,7 @@
 import fs from "node:fs"
 import os from "node:os"
 import path from "node:path"
-import { isRecord } from "../../plugin/calls/schema"
+import { isRecord } from "../../plugin/runtime/json-schema"
 import { parseJsonc } from "../../plugin/runtime/jsonc"
 import { UserError } from "../cli/command"
 

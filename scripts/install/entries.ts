@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util"
-import { isRecord } from "../../plugin/calls/schema"
+import { isRecord } from "../../plugin/runtime/json-schema"
 import { backupsOf, contentOf, type Draft } from "./draft"
 import { addProperty, appendAt, removeAt, replaceAt, sourceAt } from "./json-edit"
 import { listOf, type ListKey, type Plugin } from "./setup"

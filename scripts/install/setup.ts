@@ -1,5 +1,5 @@
 import path from "node:path"
-import { isRecord } from "../../plugin/calls/schema"
+import { isRecord } from "../../plugin/runtime/json-schema"
 import { UserError } from "../cli/command"
 import { readConfig, type ConfigFile } from "./config-file"
 import { isOurs, listing } from "./identify"

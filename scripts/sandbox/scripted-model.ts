@@ -3,7 +3,7 @@ import http from "node:http"
 import type { AddressInfo } from "node:net"
 import { text } from "node:stream/consumers"
 import { setTimeout } from "node:timers/promises"
-import type { Schema } from "../../plugin/calls/schema"
+import type { Schema } from "../../plugin/runtime/json-schema"
 
 export interface ChatMessage {
   role: string

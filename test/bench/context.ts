@@ -1,6 +1,6 @@
-import { planLimits } from "../../plugin/context/plan"
-import { maxTokensOf, ownPromptTokens, promptBytes } from "../../plugin/context/request-body"
-import { watchReply } from "../../plugin/context/watch-reply"
+import { planLimits } from "../../plugin/window/plan-limits"
+import { maxTokensOf, ownPromptTokens, promptBytes } from "../../plugin/window/token-estimate"
+import { watchReply } from "../../plugin/window/watch-reply"
 import { eventsOf } from "../../scripts/sandbox/scripted-model"
 
 async function fastestMs(work: () => unknown) {

@@ -1,4 +1,4 @@
-import type { Schema } from "../../plugin/calls/schema"
+import type { Schema } from "../../plugin/runtime/json-schema"
 import { toolsOf, type ChatRequest } from "../../plugin/stream/chat"
 
 const text = { type: "string" }

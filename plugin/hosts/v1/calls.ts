@@ -1,4 +1,4 @@
-import { isRecord } from "../../calls/schema"
+import { isRecord } from "../../runtime/json-schema"
 import { offer, type Tool } from "../../calls/tools"
 import { Recent } from "../../runtime/recent"
 import type { Runtime } from "../../runtime/runtime"

@@ -1,10 +1,10 @@
 import type { Config } from "@opencode-ai/plugin"
-import type { Endpoint } from "../../context/ask-server"
-import { compactionPoint, type CompactionRules } from "../../context/compaction-point"
-import { DEFAULT_COMPACT_AT, withDefaultLimit, type Limit } from "../../context/default-limit"
-import { isHosted } from "../../context/hosted"
-import type { ManagedModel } from "../../context/model-budget"
-import { readStore, saveWindow } from "../../context/store"
+import type { Endpoint } from "../../window/ask-server"
+import { compactionPoint, type CompactionRules } from "../../window/compaction-point"
+import { DEFAULT_COMPACT_AT, withDefaultLimit, type Limit } from "../../window/default-limit"
+import { isHosted } from "../../window/hosted-providers"
+import type { ManagedModel } from "../../window/model-window"
+import { readStore, saveWindow } from "../../window/store"
 import type { Runtime } from "../../runtime/runtime"
 
 /** OpenCode's own record of a model. A change to its `limit` lasts. */

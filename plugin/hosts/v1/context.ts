@@ -1,10 +1,10 @@
 import type { Config, Hooks } from "@opencode-ai/plugin"
-import { maxOutput } from "../../context/compaction-point"
-import type { RequestKind } from "../../context/exchange"
-import { Governor, splitModelURL } from "../../context/governor"
-import type { ModelBudget, Session } from "../../context/model-budget"
-import { ownPromptTokens, promptBytes } from "../../context/request-body"
-import { sendWithinWindow } from "../../context/send-within-window"
+import { maxOutput } from "../../window/compaction-point"
+import type { RequestKind } from "../../window/exchange"
+import { Governor, splitModelURL } from "../../window/governor"
+import type { ModelWindow, Session } from "../../window/model-window"
+import { ownPromptTokens, promptBytes } from "../../window/token-estimate"
+import { sendWithinWindow } from "../../window/send-within-window"
 import { Recent } from "../../runtime/recent"
 import { describeModel, endpointOf, recallWindows, type LiveModel, type LiveProvider } from "./context-model"
 import type { Feature } from "./mount"
@@ -13,7 +13,7 @@ import { wrapProviderFetch, type Fetch } from "./provider-fetch"
 type HookProvider = LiveProvider & { info?: LiveProvider }
 
 interface Ticket {
-  budget: ModelBudget
+  budget: ModelWindow
   session: Session
   kind: RequestKind
   assumedOutput: number
@@ -32,7 +32,7 @@ export const context: Feature = (runtime): Hooks => {
   const tickets = new Recent<string, Ticket>(MAX_OPEN_REQUESTS)
   let config: Config = {}
 
-  function budgetOf(model: LiveModel, provider: HookProvider): ModelBudget {
+  function budgetOf(model: LiveModel, provider: HookProvider): ModelWindow {
     const name = `${model.providerID}/${model.id}`
     models.set(name, model)
     const current = () => models.get(name) ?? model

@@ -1,4 +1,4 @@
-import type { Schema } from "../../calls/schema"
+import type { Schema } from "../../runtime/json-schema"
 
 /** The syntax tree of an Effect Schema, which is how 1.x describes a tool's parameters to plugins. */
 interface Node {

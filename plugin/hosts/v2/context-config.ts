@@ -1,7 +1,7 @@
 import fs from "node:fs"
 import path from "node:path"
-import { isRecord } from "../../calls/schema"
-import type { CompactionRules } from "../../context/compaction-point"
+import { isRecord } from "../../runtime/json-schema"
+import type { CompactionRules } from "../../window/compaction-point"
 import { configDirectory } from "../../runtime/paths"
 
 /** The user's `compaction` settings. 2.x does not show a plugin its config, so they come from the files. */

@@ -1,9 +1,9 @@
-import type { CompactionRules } from "../../context/compaction-point"
-import type { Exchange, RequestKind } from "../../context/exchange"
-import { Governor, splitModelURL } from "../../context/governor"
-import { isHosted } from "../../context/hosted"
-import type { ModelBudget } from "../../context/model-budget"
-import { maxTokensOf, ownPromptTokens, withMaxTokens } from "../../context/request-body"
+import type { CompactionRules } from "../../window/compaction-point"
+import type { Exchange, RequestKind } from "../../window/exchange"
+import { Governor, splitModelURL } from "../../window/governor"
+import { isHosted } from "../../window/hosted-providers"
+import type { ModelWindow } from "../../window/model-window"
+import { maxTokensOf, ownPromptTokens, withMaxTokens } from "../../window/token-estimate"
 import { Recent } from "../../runtime/recent"
 import type { ModelCall, ModelRef } from "./api"
 import { readCompactionRules } from "./context-config"
@@ -30,7 +30,7 @@ export const context: Feature = async (runtime, host) => {
   const rules: CompactionRules = { major: 2 }
   const logged = (error: unknown) => runtime.failed("context", error)
 
-  async function budgetOf(ref: ModelRef, baseURL: string): Promise<ModelBudget> {
+  async function budgetOf(ref: ModelRef, baseURL: string): Promise<ModelWindow> {
     const inspected = await limits.inspect(ref)
     const known = governor.budget(ref.providerID, ref.id)
     if (known && managed.has(inspected)) return known

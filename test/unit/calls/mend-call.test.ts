@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test"
 import { explainInvalid } from "../../../plugin/calls/explain"
 import { mendCall, mendParsedCall } from "../../../plugin/calls/mend-call"
-import { standIn } from "../../../plugin/calls/stand-in"
+import { unrunnableCall } from "../../../plugin/calls/unrunnable-call"
 import { builtInSchemas, builtInTools, object, offering } from "../../support/tools"
 
 const text = { type: "string" }
@@ -95,7 +95,7 @@ describe("MCP and custom tools", () => {
 
   test("a refused call is left with no tool to reach", () => {
     const call = { name: "docs_search", arguments: '{"query": "a' }
-    expect(standIn(call, mendCall(call, tools) as any, tools).name).toBe("invalid")
+    expect(unrunnableCall(call, mendCall(call, tools) as any, tools).name).toBe("invalid")
   })
 })
 

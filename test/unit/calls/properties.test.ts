@@ -2,10 +2,10 @@ import { expect, test } from "bun:test"
 import Ajv from "ajv"
 import fc from "fast-check"
 import { mendCall } from "../../../plugin/calls/mend-call"
-import { readArguments } from "../../../plugin/calls/read-arguments"
-import { fits } from "../../../plugin/calls/schema"
-import { standIn } from "../../../plugin/calls/stand-in"
-import { toJson } from "../../../plugin/calls/tree"
+import { readArguments } from "../../../plugin/calls/json/read-arguments"
+import { fits } from "../../../plugin/runtime/json-schema"
+import { unrunnableCall } from "../../../plugin/calls/unrunnable-call"
+import { toJson } from "../../../plugin/calls/json/tree"
 import { anyCall, hardText, runs, validCall } from "../../support/arbitraries"
 import { builtInSchemas, builtInTools, object, offering } from "../../support/tools"
 
@@ -37,7 +37,7 @@ test("a repaired call satisfies its schema and needs no second repair; a refused
     fc.property(anyCall, (call) => {
       const verdict = mendCall(call, builtInTools)
       if (verdict.outcome === "refused") {
-        const left = standIn(call, verdict, builtInTools)
+        const left = unrunnableCall(call, verdict, builtInTools)
         expect(left.name in builtInSchemas && ajv.validate(builtInSchemas[left.name], JSON.parse(left.arguments))).toBe(
           false,
         )

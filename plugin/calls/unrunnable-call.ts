@@ -1,0 +1,44 @@
+import { mendParsedCall, type Call, type Refused } from "./mend-call"
+import { missingKeys } from "./rules/rule"
+import { Scanner } from "./json/scanner"
+import type { Tool, Tools } from "./tools"
+import { Literal, toJson, toPlain, Unreadable, type Members } from "./json/tree"
+import { FILE_TEXT_KEYS } from "./vocabulary"
+
+const MAX_KEPT_CHARACTERS = 200
+const MAX_READ_CHARACTERS = 100_000
+
+/** A call to one of these cannot run without its required keys, since OpenCode validates it. */
+export function needsArguments(tool: Tool | undefined): tool is Tool {
+  return Boolean(tool?.builtIn && tool.schema?.required?.length)
+}
+
+/**
+ * What goes into the history in place of a refused call. It cannot run even if our hook never fires:
+ * it lacks a required key, or it names no tool. Of a cut-off call it keeps only short members that arrived whole.
+ */
+export function unrunnableCall(call: Call, { tool, kind }: Refused, tools: Tools): Call {
+  if (!needsArguments(tool) || !tool.schema) {
+    let name = "invalid"
+    while (tools.has(name)) name += "_"
+    return { name, arguments: JSON.stringify({ tool: tool?.name ?? call.name.slice(0, 64) }) }
+  }
+  const received = [...membersOf(call.arguments)]
+  const isShort = ([key, value]: [string, unknown]) =>
+    !FILE_TEXT_KEYS.has(key) &&
+    (value instanceof Literal || (typeof value === "string" && value.length + key.length <= MAX_KEPT_CHARACTERS))
+  const kept: Members = new Map(kind === "missing" ? received : received.filter(isShort))
+  if (missingKeys(kept, tool.schema).length === 0) kept.delete(tool.schema.required?.at(-1) ?? "")
+  const isStillRefused = mendParsedCall(toPlain(kept), tool, tools).outcome === "refused"
+  return { name: tool.name, arguments: isStillRefused ? toJson(kept) : "{}" }
+}
+
+function membersOf(text: string): Members {
+  const scanner = new Scanner(text.slice(0, MAX_READ_CHARACTERS))
+  try {
+    scanner.value()
+  } catch (error) {
+    if (!(error instanceof Unreadable)) throw error
+  }
+  return scanner.outermost ?? new Map()
+}

@@ -1,0 +1,85 @@
+import { BYTES_PER_TOKEN } from "./token-estimate"
+import type { Usage } from "./watch-reply"
+
+/** Before this, empty calls say more about the chat template than about the context. */
+const DEEP_TOKENS = 32_000
+/** What even a brief reply adds to its prompt. */
+const BRIEF_REPLY = 500
+/** Code and logs take more tokens than the rule of thumb says. */
+const ESTIMATE_SLACK = 1.25
+
+/** What has been seen of one session's context: its size, its compactions and its empty calls. */
+export class SessionUsage {
+  /** The model that takes the session's steps. Another may write its title or its summaries. */
+  model: object | undefined
+  /** See `Facts`. */
+  ownPrompt: number | undefined
+  stalledAt: number | undefined
+  /** Compactions in a row that the very next reply undid. */
+  stalls = 0
+  /** Overflow errors since the last reply. */
+  overflows = 0
+
+  private measured: { bytes: number; tokens: number } | undefined
+  /** Undefined until the first compaction. */
+  private stepsSinceCompaction: number | undefined
+  private leftUnderPoint = false
+  private unplacedCalls: boolean[] = []
+  private emptyDepths: number[] = []
+
+  promptStarted(): void {
+    this.ownPrompt = undefined
+    this.stepsSinceCompaction = undefined
+    this.stalls = this.overflows = 0
+  }
+
+  stepStarted(model: object): void {
+    if (model !== this.model) this.measured = this.stalledAt = undefined
+    this.model = model
+    if (this.stepsSinceCompaction !== undefined) this.stepsSinceCompaction++
+    this.unplacedCalls = []
+  }
+
+  compactionStarted(): void {
+    if (this.stepsSinceCompaction === 0) return
+    this.stalls = this.stepsSinceCompaction === 1 && !this.leftUnderPoint ? this.stalls + 1 : 0
+    this.stepsSinceCompaction = 0
+    this.leftUnderPoint = false
+    this.measured = undefined
+    this.emptyDepths = []
+  }
+
+  /** The tokens in a request of this size, from the server's last count where there is one. */
+  estimate(bytes: number, cautious = false): number {
+    const known = this.measured && this.measured.bytes <= bytes ? this.measured : { bytes: 0, tokens: 0 }
+    return known.tokens + Math.ceil(((bytes - known.bytes) / BYTES_PER_TOKEN) * (cautious ? ESTIMATE_SLACK : 1))
+  }
+
+  counted(bytes: number, tokens: number): void {
+    this.measured = { bytes, tokens }
+  }
+
+  /** How deep a call was is known only when its reply ends. */
+  called(empty: boolean): void {
+    if (this.unplacedCalls.length < 1000) this.unplacedCalls.push(empty)
+  }
+
+  replied({ prompt, completion }: Usage, compactAt: number): void {
+    this.overflows = 0
+    if (this.stepsSinceCompaction !== 1) return
+    const size = prompt + Math.min(completion, BRIEF_REPLY)
+    this.leftUnderPoint = size < compactAt
+    // One compaction that frees too little can be bad luck: the next folds in the turns that it kept.
+    if (this.stalledAt || (!this.leftUnderPoint && this.stalls > 0)) this.stalledAt = size
+  }
+
+  /** If the reply made it two empty calls in a row deep into the context, the depth of the first. */
+  emptyCallDepth(prompt: number): number | undefined {
+    let depth: number | undefined
+    for (const empty of this.unplacedCalls.splice(0)) {
+      this.emptyDepths = empty && prompt > DEEP_TOKENS ? [...this.emptyDepths, prompt] : []
+      if (this.emptyDepths.length === 2) depth = this.emptyDepths.splice(0)[0]
+    }
+    return depth
+  }
+}

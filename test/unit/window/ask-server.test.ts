@@ -1,0 +1,149 @@
+import { afterEach, expect, test } from "bun:test"
+import { askServer, serverKey, type Answer } from "../../../plugin/window/ask-server"
+import { isHosted } from "../../../plugin/window/hosted-providers"
+import { ServerProbe } from "../../../plugin/window/server-probe"
+import { startScriptedModel, type Script, type ScriptedModel } from "../../../scripts/sandbox/scripted-model"
+import { serve, windowServers, type Routes } from "../../support/window-servers"
+
+const patient = { timeoutMs: 60_000 }
+const started: ScriptedModel[] = []
+afterEach(() => started.splice(0).forEach((server) => server.close()))
+
+async function endpointOf(other: Script["other"]) {
+  started.push(await startScriptedModel({ other, reply: () => ({}) }))
+  return { baseURL: started.at(-1)!.baseURL, model: "m" }
+}
+const ask = async (routes: Routes) => askServer(await endpointOf(serve(routes).other), patient)
+
+test.each(Object.entries(windowServers))("%s gives its loaded window", async (server, routes) => {
+  expect(await ask(routes(() => 32_768))).toEqual({ state: "loaded", server, window: 32_768 } as Answer)
+})
+
+test.each(["lmstudio", "ollama", "litellm"] as const)("%s with nothing loaded gives no window", async (server) => {
+  expect(await ask(windowServers[server](() => 0))).toEqual({ state: "unloaded", server })
+})
+
+test("an older LM Studio, which answers unknown paths with 200", async () => {
+  const data = [{ id: "m", state: "loaded", max_context_length: 131_072, loaded_context_length: 8192 }]
+  const routes = { "/api/v1/models": () => ({ error: "Unexpected endpoint" }), "/api/v0/models": () => ({ data }) }
+  expect(await ask(routes)).toEqual({ state: "loaded", server: "lmstudio", window: 8192 })
+})
+
+test("a llama.cpp router is never asked about a model without autoload=false", async () => {
+  const server = serve({
+    "/props": ({ searchParams }) => ({
+      default_generation_settings: { n_ctx: searchParams.get("model") === "a b&c" ? 4096 : 0 },
+    }),
+  })
+  const answer = await askServer({ ...(await endpointOf(server.other)), model: "a b&c" }, patient)
+  expect(answer).toEqual({ state: "loaded", server: "llama.cpp", window: 4096 })
+  expect(server.asked.map(({ url }) => url).filter((url) => url.includes("?"))).toEqual([
+    "/props?model=a+b%26c&autoload=false",
+  ])
+})
+
+test("another model's window is not taken", async () => {
+  const data = ["a", "b"].map((id) => ({ id, max_model_len: 8192 }))
+  expect(await ask({ "/v1/models": () => ({ data }) })).toEqual({ state: "unknown" })
+})
+
+test.each([-1, 1.5, 3, 1e12, "8192", null, [8192]].map((each) => [each]))(
+  "a window of %j is no window",
+  async (size) => {
+    for (const routes of Object.values(windowServers)) {
+      if (routes !== windowServers.litellm) expect(await ask(routes(() => size as number))).not.toHaveProperty("window")
+    }
+  },
+)
+
+test.each(
+  ["<html>", "null", "[]", '{"data":7,"models":[1]}', "x".repeat(17 << 20)].map((body) => [body.slice(0, 24), body]),
+)("the answer %s gives no window", async (_, body) => {
+  expect(await askServer(await endpointOf((_, response) => response.end(body)), patient)).not.toHaveProperty("window")
+})
+
+test("a server that is closed, silent or not ready is down", async () => {
+  const closed = await endpointOf(() => {})
+  started.pop()!.close()
+  expect(await askServer(closed, patient)).toEqual({ state: "down" })
+  expect(await askServer(await endpointOf(() => {}), { timeoutMs: 20 })).toEqual({ state: "down" })
+  expect(await askServer(await endpointOf((_, response) => response.writeHead(503).end()), patient)).toEqual({
+    state: "down",
+  })
+})
+
+test("a redirect is not followed", async () => {
+  const elsewhere = serve(windowServers.vllm(() => 8192))
+  const location = `${(await endpointOf(elsewhere.other)).baseURL}/models`
+  const endpoint = await endpointOf((_, response) => response.writeHead(307, { location }).end())
+  expect(await askServer(endpoint, patient)).toEqual({ state: "unknown" })
+  expect(elsewhere.asked).toEqual([])
+})
+
+test("one endpoint that hangs does not hide another's answer", async () => {
+  const { other } = serve(windowServers.ollama(() => 8192))
+  const endpoint = await endpointOf((request, response) => request.url === "/api/ps" && other(request, response))
+  expect(await askServer(endpoint, patient)).toMatchObject({ window: 8192 })
+})
+
+test("a server's key holds no secret", () => {
+  expect(serverKey("http://me:secret@127.0.0.1:9/llm/v1/?key=secret")).toBe("http://127.0.0.1:9/llm/v1")
+})
+
+test.each([
+  ["mine", false, false, "https://gpu.example.com/v1", false],
+  ["lmstudio", true, true, "http://127.0.0.1:9/v1", false],
+  ["llama", true, false, "http://192.168.1.9:9/v1", false],
+  ["llama", true, false, "http://gpubox:9/v1", false],
+  ["openrouter", true, false, "https://router.example.com/api/v1", true],
+  ["openrouter", true, false, "https://10.example.com/v1", true],
+  ["deepseek", true, true, "http://127.0.0.1:9/v1", true],
+])(
+  "%s (listed: %p, model listed: %p) at %s is hosted: %p",
+  (providerID, providerListed, modelListed, baseURL, hosted) => {
+    expect(isHosted({ providerID, providerListed, modelListed, baseURL })).toBe(hosted)
+  },
+)
+
+function watched(pace = { slow: false }) {
+  let heard = () => {}
+  const watch = new ServerProbe(pace, () => heard())
+  const answerTo = (act: () => void) => new Promise<void>((resolve) => ((heard = resolve), act()))
+  return { watch, answerTo }
+}
+
+test("a known server is asked again for each prompt, only at its own endpoint, and not for each step", async () => {
+  let window = 0
+  const server = serve(windowServers.ollama(() => window))
+  const endpoint = await endpointOf(server.other)
+  const { watch, answerTo } = watched()
+  await answerTo(() => watch.beforeRequest(endpoint))
+  server.asked.length = 0
+  const seen = [watch.window]
+  for (window of [4096, 0, 65_536]) {
+    await answerTo(() => watch.afterResponse(endpoint))
+    watch.beforeRequest(endpoint)
+    watch.afterResponse(endpoint)
+    seen.push(watch.window)
+    watch.promptStarted()
+    await answerTo(() => watch.beforeRequest(endpoint))
+  }
+  expect(seen).toEqual([undefined, 4096, 4096, 65_536])
+  expect(server.asked.map(({ url }) => url)).toEqual(Array(6).fill("/api/ps"))
+})
+
+test("a slow server is waited for once, whatever the model, and its late answer is used", async () => {
+  const { other } = serve(windowServers.vllm(() => 8192))
+  const gate = Promise.withResolvers<void>()
+  const endpoint = await endpointOf((request, response) => void gate.promise.then(() => other(request, response)))
+  const pace = { slow: false }
+  const [first, second] = [watched(pace), watched(pace)]
+  const answered = first.answerTo(() => first.watch.beforeRequest(endpoint))
+  await first.watch.settled
+  expect(first.watch.window).toBeUndefined()
+  second.watch.beforeRequest(endpoint)
+  expect(Bun.peek.status(second.watch.settled)).toBe("fulfilled")
+  gate.resolve()
+  await answered
+  expect(first.watch.window).toBe(8192)
+})

@@ -1,0 +1,58 @@
+import { expect, test } from "bun:test"
+import { SessionUsage } from "../../../plugin/window/session-usage"
+
+test.each([
+  [
+    "two in a row",
+    [
+      [40_000, true],
+      [41_000, true],
+    ],
+    40_000,
+  ],
+  ["two in one reply", [[40_000, true, true]], 40_000],
+  ["a reply with no call between", [[40_000, true], [41_000], [42_000, true]], 40_000],
+  [
+    "a good call between",
+    [
+      [40_000, true],
+      [41_000, false, true],
+    ],
+    undefined,
+  ],
+  [
+    "only one past 32,000",
+    [
+      [32_000, true],
+      [33_000, true],
+    ],
+    undefined,
+  ],
+] as [string, [number, ...boolean[]][], number | undefined][])("empty calls: %s", (_, replies, depth) => {
+  const gauge = new SessionUsage()
+  const depths = replies.map(([prompt, ...calls]) => {
+    for (const empty of calls) gauge.called(empty)
+    return gauge.emptyCallDepth(prompt)
+  })
+  expect(depths.at(-1)).toBe(depth)
+})
+
+test("an estimate builds on the server's last count, until the history shrinks", () => {
+  const gauge = new SessionUsage()
+  gauge.counted(40_000, 15_000)
+  expect([gauge.estimate(44_000), gauge.estimate(44_000, true), gauge.estimate(8000)]).toEqual([16_000, 16_250, 2000])
+})
+
+test.each([
+  ["the prompt itself stays over the point", { prompt: 61_000, completion: 20 }, 61_020],
+  ["long replies fill the room that was freed", { prompt: 40_000, completion: 25_000 }, undefined],
+])("compacting after every step is a stall only if %s", (_, usage, stalledAt) => {
+  const gauge = new SessionUsage()
+  for (let round = 0; round < 2; round++) {
+    expect(gauge.stalledAt).toBeUndefined()
+    gauge.compactionStarted()
+    gauge.stepStarted(gauge)
+    gauge.replied(usage, 60_000)
+  }
+  expect(gauge.stalledAt).toBe(stalledAt)
+})
