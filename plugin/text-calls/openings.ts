@@ -1,9 +1,9 @@
+import { everyFormat } from "./formats"
+
 /** How a call written as text can begin, and a pattern for what must come just before it. */
 const OPENINGS: [before: string, openings: string[]][] = [
-  ["", "<tool_call <toolcall <TOOLCALL <tools> <function <invoke <start_function_call <minimax: <seed:".split(" ")],
-  ["", ["<|", "<｜", "[TOOL_"]],
-  // These are common in prose and code, so they count only where a line starts.
-  ["\\n ?", ["{", "[{", "[\n", "```", "call:", "to=", "commentary to=", "analysis to=", "assistant to="]],
+  ["", ["<|", "<｜", ...everyFormat("starts")]],
+  ["\\n ?", everyFormat("lineStarts")],
   // Harmony with its tokens stripped runs straight on from the last sentence.
   ["[\\n.!?]", ["assistantcommentary", "assistantanalysis"]],
 ]
@@ -27,16 +27,12 @@ export function mayOpen(text: string): boolean {
   return FIRST_CHARACTER.test(text)
 }
 
-export function findOpening(text: string, from: number): number | undefined {
-  return find(WHOLE, text, from)
-}
-
 /** Where the text ends in what may be the first part of an opening. */
 export function findPartialOpening(text: string, from: number): number | undefined {
-  return find(PART, text, Math.max(from, text.length - LONGEST))
+  return findOpening(text, Math.max(from, text.length - LONGEST), PART)
 }
 
-function find(openings: RegExp, text: string, from: number): number | undefined {
+export function findOpening(text: string, from: number, openings = WHOLE): number | undefined {
   openings.lastIndex = Math.max(0, from - LOOK_BEHIND)
   for (let match = openings.exec(text); match; match = openings.exec(text)) {
     const opening = match.findLast((capture) => capture !== undefined) ?? ""

@@ -1,9 +1,10 @@
-import { NAMESPACE, readTaggedArguments, seesTaggedArguments } from "../calls/json/tagged-arguments"
+import { readTaggedArguments, seesTaggedArguments } from "../calls/json/tagged-arguments"
 import type { Call } from "../calls/mend-call"
 import { Scanner } from "../calls/json/scanner"
 import { squash } from "../calls/rules/synonyms"
 import { toJson, Unreadable, without, type Tree } from "../calls/json/tree"
 import { NAME_KEYS, WRAPPER_KEYS } from "../calls/vocabulary"
+import { everyFormat, NAME, type Format } from "./formats"
 
 export interface WrittenCall extends Call {
   /** The call as the model wrote it. */
@@ -21,35 +22,12 @@ export interface WrittenCall extends Call {
 export type Reading =
   { is: "calls"; calls: WrittenCall[] } | { is: "prose"; length: number } | { is: "unfinished" } | { is: "spoiled" }
 
-const token = (names: string) => `<[｜|](?:${names.replaceAll("_", "[_▁]")})[｜|]>`
-const kimiTag = (edge: string, header: string) => `${token(edge)}(?:${header})${token("sep")}`
-const sticky = (...sources: string[]) => new RegExp(sources.join("|"), "y")
-
-/** Tokens after which a call starts. */
-const OPENER = sticky(
-  `<${NAMESPACE}(?:tool_calls?|function_calls?|toolcall|TOOLCALL|tools)>`,
-  token("tool_calls_section_begin|tool_calls?_begin|tool_call_start|python_tag|tool_call"),
-  "<\\|tool_call>|<start_function_call>|\\[TOOL_CALLS\\]|\\[TOOL_REQUEST\\]",
-  kimiTag("open", "tools"),
-)
-/** Tokens that end a call, a section or the turn. */
-const CLOSER = sticky(
-  `</${NAMESPACE}(?:tool_calls?|function_calls?|toolcall|TOOLCALL|tools)>`,
-  token("tool_calls_section_end|tool_calls?_end|call|end|im_end|eom_id|eot_id|end_of_sentence|observation|end_of_msg"),
-  "<tool_call\\|>|<end_function_call>|\\[END_TOOL_REQUEST\\]|</s>|</think>",
-  kimiTag("close", "tools|message"),
-)
-const XML_OPEN = sticky(
-  `<${NAMESPACE}(?:function|invoke)(?:=| name=)["']?([^"'<>\\s]{1,128})["']?>`,
-  kimiTag("open", 'call tool="([^"&<]{1,128})"(?: index="\\d+")?'),
-)
-const XML_CLOSE = sticky(`</${NAMESPACE}(?:function|invoke)>`, kimiTag("close", "call"))
-const HARMONY_WORD = `(?:${token("start|channel|constrain|message")}|assistant|analysis|commentary|json|code|[ ])`
-const HARMONY = sticky(`${HARMONY_WORD}{0,12}to=([\\w.-]{1,128})${HARMONY_WORD}{0,12}\\s*(?=\\{)`)
-/** DeepSeek V3 and Gemma put a word ahead of the name. */
-const NAME = sticky(`(?:function${token("tool_sep")}|call:)?([A-Za-z_][\\w.:-]{0,127})`)
-const AFTER_NAME = sticky(token("tool_sep|tool_call_argument_begin"), "\\[CALL_ID\\]\\w*|\\[ARGS\\]")
-const GEMMA_STRIPPED = /call:[\w.-]{1,128}\{/y
+const anyFormat = (part: keyof Format) => new RegExp(everyFormat(part).join("|"), "y")
+const OPENER = anyFormat("open")
+const HEAD = anyFormat("head")
+const SEPARATOR = anyFormat("separator")
+const CLOSER = anyFormat("close")
+const BARE_NAME = new RegExp(NAME, "y")
 const FENCE_OPEN = /```\w*/y
 const FENCE_CLOSE = /```/y
 const ENVELOPE =
@@ -68,112 +46,79 @@ export function readTextCalls(text: string): Reading {
     return calls.length ? { is: "calls", calls } : { is: "unfinished" }
   } catch (error) {
     if (!(error instanceof Unreadable)) throw error
-    const { rest } = reader.scanner
+    const { rest } = reader
     const couldGoOn = error.reason === "syntax" && rest.length < MAX_TOKEN_LENGTH && COULD_GO_ON.test(rest)
     if (error.reason === "open" || couldGoOn) return { is: "unfinished" }
-    return reader.sawCall ? { is: "spoiled" } : { is: "prose", length: reader.scanner.at }
+    return reader.sawCall ? { is: "spoiled" } : { is: "prose", length: reader.at }
   }
 }
 
-class Reader {
-  readonly scanner: Scanner
+class Reader extends Scanner {
   sawCall = false
-  private readonly calls: WrittenCall[] = []
   private sawOpener = false
-  private fenced = false
-
-  constructor(text: string) {
-    this.scanner = new Scanner(text)
-  }
+  private readonly fenced = this.take(FENCE_OPEN) !== null
 
   read(): WrittenCall[] {
-    const { scanner } = this
-    this.fenced = scanner.take(FENCE_OPEN) !== null
+    const calls: WrittenCall[] = []
     let awaitsCall = false
-    while (scanner.peek() !== "") {
-      if (this.fenced && this.calls.length > 0 && scanner.take(FENCE_CLOSE)) {
-        if (scanner.peek() !== "") throw new Unreadable("syntax")
-        return this.calls
+    while (this.peek() !== "") {
+      if (this.fenced && calls.length > 0 && this.take(FENCE_CLOSE)) {
+        if (this.peek() !== "") throw new Unreadable("syntax")
+        return calls
       }
-      if (scanner.take(OPENER)) this.sawOpener = awaitsCall = true
-      else if (!scanner.take(CLOSER)) {
-        this.readCall(awaitsCall)
+      if (this.take(OPENER)) this.sawOpener = awaitsCall = true
+      else if (!this.take(CLOSER)) {
+        for (const call of this.readCall(awaitsCall)) calls.push(call)
         awaitsCall = false
       }
     }
     if (this.fenced || awaitsCall) throw new Unreadable("open")
-    return this.calls
+    return calls
   }
 
-  private readCall(afterOpener: boolean): void {
-    const { scanner } = this
-    const start = scanner.at
-    const add = (name: string, args: Tree, marked: boolean) => {
-      const source = scanner.text.slice(start, scanner.at)
+  private readCall(afterOpener: boolean): WrittenCall[] {
+    const start = this.at
+    const call = (name: string, args: Tree, marked: boolean) => {
+      const source = this.text.slice(start, this.at)
       // A fence is how examples are shown, whatever is inside it.
-      this.calls.push({ name, arguments: toJson(args), source, marked: marked && !this.fenced })
+      return { name, arguments: toJson(args), source, marked: marked && !this.fenced }
     }
 
-    if (afterOpener && scanner.take(FENCE_OPEN)) {
-      scanner.peek()
-      this.readCall(false)
-      return this.expect(FENCE_CLOSE)
+    if (afterOpener && this.take(FENCE_OPEN)) {
+      this.peek()
+      return this.closedBy(FENCE_CLOSE, this.readCall(false))
     }
-    if (scanner.sees(ENVELOPE)) {
-      this.sawCall = true
-      for (const { name, args } of envelopes(scanner.value())) add(name, args, this.sawOpener)
-      return
-    }
-    const xml = scanner.take(XML_OPEN)?.slice(1).find(Boolean)
-    if (xml !== undefined) {
-      const args = scanner.peek() === "{" ? this.json() : this.tagged()
-      // The tag that closes the whole call will do as well.
-      if (scanner.peek() === "" || !scanner.sees(CLOSER)) this.expect(XML_CLOSE)
-      return add(xml, args, true)
-    }
-    const recipient = scanner.take(HARMONY)?.[1]
-    if (recipient !== undefined) return add(recipient, this.json(), true)
-    const called = afterOpener || this.fenced ? scanner.take(PYTHON_CALL)?.[1] : undefined
+    if (this.sees(ENVELOPE)) return envelopes(this.json()).map(({ name, args }) => call(name, args, this.sawOpener))
+    const called = afterOpener || this.fenced ? this.take(PYTHON_CALL)?.[1] : undefined
     if (called !== undefined) {
       this.sawCall = true
-      const args = scanner.members(")")
-      scanner.take(/[)\]]/y)
-      return add(called, args, this.sawOpener)
+      const args = this.members(")")
+      this.take(/[)\]]/y)
+      return [call(called, args, this.sawOpener)]
     }
-    const name = afterOpener || scanner.sees(GEMMA_STRIPPED) ? scanner.take(NAME)?.[1] : undefined
+    const name = (this.take(HEAD) ?? (afterOpener ? this.take(BARE_NAME) : null))?.slice(1).find(Boolean)
     if (name === undefined) throw new Unreadable("syntax")
-    add(name, this.afterName(), true)
+    return [call(name, this.afterName(), true)]
   }
 
-  /** GLM, Mistral, DeepSeek, Kimi and Gemma differ only in what stands between the name and the arguments. */
   private afterName(): Tree {
-    const { scanner } = this
-    while (scanner.peek() !== "" && scanner.take(AFTER_NAME));
-    const isFenced = scanner.take(FENCE_OPEN) !== null
-    if (scanner.peek() === "{") {
-      const args = this.json()
-      if (isFenced) this.expect(FENCE_CLOSE)
-      return args
-    }
-    const args = this.tagged()
+    while (this.peek() !== "" && this.take(SEPARATOR));
+    if (this.take(FENCE_OPEN)) return this.closedBy(FENCE_CLOSE, this.json())
+    if (this.peek() === "{") return this.json()
+    this.sawCall ||= seesTaggedArguments(this)
     // Without the closing tag, more arguments may have been on their way.
-    this.expect(CLOSER)
-    return args
+    return this.closedBy(CLOSER, readTaggedArguments(this))
   }
 
   private json(): Tree {
     this.sawCall = true
-    return this.scanner.value()
+    return this.value()
   }
 
-  private tagged(): Tree {
-    this.sawCall ||= seesTaggedArguments(this.scanner)
-    return readTaggedArguments(this.scanner)
-  }
-
-  private expect(pattern: RegExp): void {
-    this.scanner.peek()
-    if (!this.scanner.take(pattern)) throw new Unreadable("syntax")
+  private closedBy<Read>(pattern: RegExp, read: Read): Read {
+    this.peek()
+    if (!this.take(pattern)) throw new Unreadable("syntax")
+    return read
   }
 }
 

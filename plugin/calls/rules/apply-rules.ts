@@ -1,4 +1,4 @@
-import { convertTimeout, endLineToLimit, invertIgnoreCase, renameKeys, splitLineRange, splitTimeoutUnit } from "./keys"
+import { convertTimeout, endLineToLimit, invertIgnoreCase, renameKeys, splitLineRange } from "./keys"
 import { treeFits, type Rule, type Site } from "./rule"
 import { propertyOf, type Schema } from "../../runtime/json-schema"
 import {
@@ -48,7 +48,6 @@ const RULES: [name: string, kind: RepairKind, rule: Rule][] = [
   ["line-range", "key", splitLineRange],
   ["end-line", "key", endLineToLimit],
   ["timeout-unit", "key", convertTimeout],
-  ["timeout-unit", "key", splitTimeoutUnit],
   ["ignore-case", "key", invertIgnoreCase],
   ["append-args", "shape", appendArgs],
   ["only-argument", "shape", nameOnlyArgument],

@@ -127,27 +127,18 @@ const TIME_UNIT = "ms|millis|milliseconds|s|secs?|seconds"
 const TIMEOUT_KEY = new RegExp(`^timeout(?:in)?(?:${TIME_UNIT})$`)
 const TIME_WITH_UNIT = new RegExp(`^([1-9]\\d{0,8}(?:\\.\\d{1,3})?) ?(${TIME_UNIT})$`)
 
-/** `timeout_seconds` for a timeout that is counted in milliseconds, and the reverse. */
+/** `timeout_seconds: 30` or `timeout: "30s"` for a timeout that is counted in milliseconds, and the reverse. */
 export const convertTimeout: Rule = (value, site) => {
   const description = propertyOf(site.schema, "timeout")?.description
-  if (!(value instanceof Map) || !description || value.has("timeout")) return undefined
-  const key = findStray(value, site, TIMEOUT_KEY)
-  const amount = key === undefined ? undefined : numberIn(value.get(key))
-  if (key === undefined || amount === undefined) return undefined
-  const milliseconds = /ms$|milli/.test(squash(key)) ? amount : Math.round(amount * 1000)
-  return without(value, key).set(
-    "timeout",
-    new Literal(/millisecond/i.test(description) ? milliseconds : milliseconds / 1000),
-  )
-}
-
-/** `timeout: "30s"` says the same as `timeout_s: 30`, which the rule above converts. */
-export const splitTimeoutUnit: Rule = (value, site) => {
-  if (!(value instanceof Map) || !site.tool.builtIn || !propertyOf(site.schema, "timeout")?.description)
-    return undefined
+  if (!(value instanceof Map) || !site.tool.builtIn || !description) return undefined
   const text = value.get("timeout")
-  const [, amount, unit] = (typeof text === "string" && TIME_WITH_UNIT.exec(text)) || []
-  return amount === undefined ? undefined : without(value, "timeout").set(`timeout_${unit}`, amount)
+  const [, digits, unit] = (typeof text === "string" && TIME_WITH_UNIT.exec(text)) || []
+  const key = text === undefined ? findStray(value, site, TIMEOUT_KEY) : "timeout"
+  const amount = key === undefined ? undefined : numberIn(key === "timeout" ? digits : value.get(key))
+  if (key === undefined || amount === undefined) return undefined
+  const milliseconds = /ms$|milli/.test(unit ?? squash(key)) ? amount : Math.round(amount * 1000)
+  const timeout = /millisecond/i.test(description) ? milliseconds : milliseconds / 1000
+  return without(value, key).set("timeout", new Literal(timeout))
 }
 
 /** `ignore_case: true` where the tool has `caseSensitive`. */
