@@ -10,9 +10,14 @@ interface Verb {
 
 const verbs: Record<string, Verb> = {
   install: {
-    summary: "Add the plugin to OpenCode's config",
+    summary: "Add the plugin to OpenCode",
     example: "install --project",
     load: async () => (await import("../install/command")).install,
+  },
+  update: {
+    summary: "Update this command and the installed plugin",
+    example: "update ~/src/toolmend",
+    load: async () => (await import("../install/update")).update,
   },
   uninstall: {
     summary: "Take it out again",

@@ -1,11 +1,13 @@
 import fs from "node:fs"
 import path from "node:path"
+import { pathToFileURL } from "node:url"
 import { stripVTControlCharacters } from "node:util"
 import { ownPromptTokens } from "../../plugin/window/token-estimate"
 import { DEFAULT_COMPACT_AT } from "../../plugin/window/default-limit"
 import type { Settings } from "../../plugin/runtime/options"
-import { fetched, localPath } from "../install/identify"
+import { fetched } from "../install/identify"
 import type { Plugin } from "../install/setup"
+import { localPath } from "../install/specs"
 import { Sandbox, type Build } from "../sandbox/sandbox"
 import { inOrder, startScriptedModel, toolResults } from "../sandbox/scripted-model"
 
@@ -89,9 +91,9 @@ function transplant(copy: Plugin, name: string, box: Sandbox): { spec: string }[
   const source = locate(copy, box.build)
   if (!source) return []
   if (copy.entry) return [{ spec: source }]
-  const directory = path.join(box.configDirectory, "plugins")
-  fs.mkdirSync(directory, { recursive: true })
-  fs.symlinkSync(source, path.join(directory, name + path.extname(source)))
+  // Not a symlink, which takes a privilege on Windows.
+  const passedOn = `export { default } from ${JSON.stringify(pathToFileURL(source).href)}\n`
+  box.write({ [`plugins/${name}.js`]: passedOn }, box.configDirectory)
   return []
 }
 

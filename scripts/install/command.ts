@@ -5,32 +5,34 @@ import { UserError, type Command } from "../cli/command"
 import { printable } from "../cli/style"
 import { contentOf, Draft } from "./draft"
 import { bundleDropIn, DROP_IN_MARK, DROP_IN_NAME } from "./drop-in"
-import { removeCopies } from "./entries"
 import type { Scope } from "./places"
-import { copiesIn, planInstall } from "./plan"
+import { copiesIn, planInstall, planUninstall } from "./plan"
 import { fileOf, readSetup, type Setup } from "./setup"
 
 const flag = { type: "boolean", default: false } as const
 const shared = { project: flag, global: { ...flag, short: "g" }, "dry-run": flag } as const
 
 export const install: Command = {
-  help: `Usage: toolmend install [--global | --project] [--drop-in] [--dry-run]
+  help: `Usage: toolmend install [--global | --project] [--drop-in | --link] [--dry-run]
 
-Adds the plugin to OpenCode 1.x or 2.x, in place of any other copy of it.
+Copies the plugin beside the config of OpenCode 1.x or 2.x, in place of any other copy of it.
 The config keeps its comments and layout, and is backed up first.
 
   -g, --global  For every project (the default)
   --project     For the project in this directory only
-  --drop-in     As one self-contained file in plugins/, not as an entry that points here
+  --drop-in     As one self-contained file in plugins/, with no config entry
+  --link        Point the entry at this package, to work on toolmend itself
   --dry-run     Name the files that would change
 
 Example:
   toolmend install --project`,
 
   async run(args) {
-    const { values } = parseArgs({ args, options: { ...shared, "drop-in": flag } })
+    const { values } = parseArgs({ args, options: { ...shared, "drop-in": flag, link: flag } })
+    if (values.link && values["drop-in"]) throw new UserError("choose --drop-in or --link, not both.")
+    const form = values.link ? "link" : values["drop-in"] ? "drop-in" : undefined
     const draft = new Draft()
-    const outcome = await planInstall(draft, editableSetup(), scopeOf(values), values["drop-in"])
+    const outcome = await planInstall(draft, editableSetup(), scopeOf(values), form)
     const changes = draft.save({ dryRun: values["dry-run"] })
     if (!changes.length) return say(["Nothing to change.", ...outcome])
     if (values["dry-run"]) return say(changes)
@@ -41,7 +43,7 @@ Example:
 export const uninstall: Command = {
   help: `Usage: toolmend uninstall [--global | --project] [--dry-run]
 
-Removes the plugin's config entries and drop-in files. A config is backed up first.
+Removes the plugin's config entries and installed files. A config is backed up first.
 toolmend.json and the log stay. For a patched checkout, see toolmend patch --help.
 
   -g, --global  The copy that serves every project (the default)
@@ -56,7 +58,7 @@ Example:
     const scope = scopeOf(values)
     const setup = editableSetup()
     const draft = new Draft()
-    removeCopies(draft, copiesIn(setup, scope))
+    planUninstall(draft, setup, scope)
     const changes = draft.save({ dryRun: values["dry-run"] })
     if (!changes.length) changes.push(`toolmend is not installed ${values.project ? "in this project" : "globally"}.`)
     else if (!values["dry-run"]) changes.push("Restart OpenCode.")
@@ -82,14 +84,16 @@ Example:
     const { positionals } = parseArgs({ args, allowPositionals: true })
     const [target = ".", ...extra] = positionals
     if (extra.length) throw new UserError("bundle writes one file. See toolmend bundle --help.")
-    const isDirectory = target.endsWith("/") || fs.statSync(target, { throwIfNoEntry: false })?.isDirectory()
+    const isDirectory =
+      ["/", path.sep].some((end) => target.endsWith(end)) ||
+      fs.statSync(target, { throwIfNoEntry: false })?.isDirectory()
     const file = path.resolve(target, isDirectory ? DROP_IN_NAME : "")
     if (!file.endsWith(".js")) throw new UserError(`the name must end in .js for OpenCode to load it: ${file}`)
     if (contentOf(file)?.startsWith(DROP_IN_MARK) === false) {
       throw new UserError(`${file} exists, and toolmend did not write it. Choose another name.`)
     }
     const draft = new Draft()
-    draft.setDropIn(file, await bundleDropIn())
+    draft.setGenerated(file, await bundleDropIn())
     return say([draft.save()[0] ?? `${file} is up to date.`])
   },
 }

@@ -1,41 +1,56 @@
+import path from "node:path"
 import { isDeepStrictEqual } from "node:util"
+import type { JSONPath } from "jsonc-parser"
 import { isRecord } from "../../plugin/runtime/json-schema"
-import { backupsOf, contentOf, type Draft } from "./draft"
-import { addProperty, appendAt, removeAt, replaceAt, sourceAt } from "./json-edit"
+import { readConfig } from "./config-file"
+import { backupsOf, type Draft } from "./draft"
+import { addProperty, appendAt, commentsIn, removeAt, replaceAt, sourceAt } from "./json-edit"
 import { listOf, type ListKey, type Plugin } from "./setup"
 
+/** Picks, of the comments inside an entry, those that stay in the config when the entry goes. */
+type Stays = (comment: string) => boolean
+
 /** Takes entries out of their lists, and deletes drop-in files. */
-export function removeCopies(draft: Draft, copies: Plugin[]): void {
+export function removeCopies(draft: Draft, copies: Plugin[], stays: Stays = () => true): void {
   // From the end, so that the indexes of the others stay true.
   for (const { spec, place, entry } of copies.toReversed()) {
-    if (!entry) draft.setDropIn(spec, undefined)
-    else draft.edit(place.path, ({ text }) => withoutEntry(place.path, text, entry))
+    if (!entry) draft.setGenerated(spec, undefined)
+    else draft.edit(place.path, ({ text }) => withoutEntry(place.path, text, entry, stays))
   }
 }
 
-function withoutEntry(file: string, text: string, { key, index }: { key: ListKey; index: number }): string {
-  const edited = removeAt(text, [key, index])
+function withoutEntry(file: string, text: string, { key, index }: Required<Plugin>["entry"], stays: Stays): string {
+  const edited = removeAt(text, [key, index], commentsIn(sourceAt(text, [key, index])).filter(stays))
   const isBare = /^\[\s*\]$/.test(sourceAt(edited, [key]))
-  // An empty list stays if it was the user's own.
-  return isBare && !backupsOf(file).some((backup) => contentOf(backup) === edited) ? removeAt(edited, [key]) : edited
+  return isBare && !hadEmptyList(file, key) ? removeAt(edited, [key]) : edited
+}
+
+/** An empty list stays if it was the user's own. */
+function hadEmptyList(file: string, key: ListKey): boolean {
+  return backupsOf(file).some((backup) => {
+    try {
+      return isDeepStrictEqual(readConfig(backup).value[key], [])
+    } catch {
+      return false
+    }
+  })
 }
 
 export interface Wanted {
   file: string
   key: ListKey
   spec: string
-  options: Record<string, unknown>
 }
 
-/** Makes the wanted entry the last in its list, and the only one of `copies` that is left. */
-export function putLast(draft: Draft, copies: Plugin[], { file, key, spec, options }: Wanted): void {
-  const before = draft.config(file)
-  const list = listOf(before, key)
-  // An entry that has the right options already is kept as the user wrote it, comments and all.
+/** Makes the wanted entry the last in its list, with the options of all `copies`, and the only one that is left. */
+export function putLast(draft: Draft, copies: Plugin[], { file, key, spec }: Wanted): void {
+  const list = listOf(draft.config(file), key)
+  const options = optionsOf(copies)
+  // An entry that has the right options already is kept as the user wrote it.
   const kept = copies.findLast(
     (copy) => copy.place.path === file && copy.entry?.key === key && isDeepStrictEqual(copy.options ?? {}, options),
   )
-  let source = entrySource(key, spec, options)
+  let source = entrySource(key, spec, optionsSource(draft, copies, file))
   if (kept?.entry) {
     const { index } = kept.entry
     const item = list[index]
@@ -47,20 +62,38 @@ export function putLast(draft: Draft, copies: Plugin[], { file, key, spec, optio
   draft.edit(file, ({ text, value }) =>
     key in value ? appendAt(text, [key], source) : addProperty(text, key, `[${source}]`),
   )
-  removeCopies(draft, copies)
+  const carried = commentsIn(source)
+  removeCopies(draft, copies, (comment) => !carried.includes(comment))
 }
 
-function entrySource(key: ListKey, spec: string, options: object): string {
-  if (!Object.keys(options).length) return JSON.stringify(spec)
-  const [specSource, optionsSource] = [spec, options].map((each) => JSON.stringify(each))
-  return key === "plugin"
-    ? `[${specSource}, ${optionsSource}]`
-    : `{ "package": ${specSource}, "options": ${optionsSource} }`
+function entrySource(key: ListKey, spec: string, options: string | undefined): string {
+  const quoted = JSON.stringify(spec)
+  if (!options) return quoted
+  return key === "plugin" ? `[${quoted}, ${options}]` : `{ "package": ${quoted}, "options": ${options} }`
 }
 
-/** Sets options in a toolmend.json, keeping the others that it has. */
-export function writeOptions(draft: Draft, file: string, options: Record<string, unknown>): void {
-  for (const [name, option] of Object.entries(options)) {
+/** The options of these entries as the user wrote them, so that `{env:...}` stays a reference. */
+function optionsSource(draft: Draft, copies: Plugin[], destination: string): string | undefined {
+  const written = (copy: Plugin, value: unknown, ...inner: JSONPath): string => {
+    const config = draft.config(copy.place.path)
+    const { key = "", index = 0 } = copy.entry ?? {}
+    const optionsAt = [key, index, Array.isArray(listOf(config, key)[index]) ? 1 : "options"]
+    const source = sourceAt(config.text, [...optionsAt, ...inner])
+    // {file:...} starts from its config's folder.
+    const isLost = source.includes("{file:") && path.dirname(copy.place.path) !== path.dirname(destination)
+    return isLost ? JSON.stringify(value) : source
+  }
+  const givers = copies.filter((copy) => Object.keys(optionsOf([copy])).length)
+  if (givers.length <= 1) return givers[0] && written(givers[0], givers[0].options)
+  const sources = givers.flatMap((copy) =>
+    Object.entries(optionsOf([copy])).map(([name, value]) => [name, written(copy, value, name)] as const),
+  )
+  return `{ ${[...new Map(sources)].map(([name, source]) => `${JSON.stringify(name)}: ${source}`).join(", ")} }`
+}
+
+/** Sets the options of these entries in a toolmend.json, keeping the others that it has. It takes no placeholders. */
+export function moveOptions(draft: Draft, copies: Plugin[], file: string): void {
+  for (const [name, option] of Object.entries(optionsOf(copies))) {
     const source = JSON.stringify(option)
     draft.edit(file, ({ text, value }) =>
       Object.hasOwn(value, name) ? replaceAt(text, [name], source) : addProperty(text, name, source),
@@ -69,6 +102,6 @@ export function writeOptions(draft: Draft, file: string, options: Record<string,
 }
 
 /** The options on all these entries. Later ones win. */
-export function optionsOf(copies: Plugin[]): Record<string, unknown> {
+function optionsOf(copies: Plugin[]): Record<string, unknown> {
   return Object.fromEntries(copies.flatMap(({ options }) => (isRecord(options) ? Object.entries(options) : [])))
 }

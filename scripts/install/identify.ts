@@ -2,16 +2,19 @@ import { createHash } from "node:crypto"
 import fs from "node:fs"
 import os from "node:os"
 import path from "node:path"
-import { fileURLToPath } from "node:url"
 import { xdgCache } from "xdg-basedir"
 import { manifest } from "../cli/package"
 import { DROP_IN_MARK } from "./drop-in"
 import type { Major } from "./places"
+import { cacheName, localPath } from "./specs"
 
 export const cacheDirectory: string = path.join(xdgCache ?? os.tmpdir(), "opencode")
 
+/** What `install` writes. Not `toolmend`, which may be a clone, and no single file, which 2.x takes for no entry. */
+export const INSTALLED_FOLDER = "toolmend-plugin"
+
 /** The last part of a package spec, URL or path, without its version or extension. */
-const OUR_NAME = /(^|[/\\:])(opencode-)?toolmend(-\d[^/\\]*)?(\.git|\.[jt]s)?[/\\]?([@#].*)?$/
+const OUR_NAME = /(^|[/\\:])(opencode-)?toolmend(-plugin|-\d[^/\\]*)?(\.git|\.[jt]s)?[/\\]?([@#].*)?$/
 
 const RE_EXPORT = /^export\s*\{\s*default\s*\}\s*from\s*["']([^"']+)["'];?$/
 
@@ -26,18 +29,12 @@ export function isOurs(spec: string, directory: string): boolean {
   return OUR_NAME.test(spec) || spec.startsWith(`${manifest.name}@`) || !!(fetched(spec, 1) ?? fetched(spec, 2))
 }
 
-/** The file or directory that a spec names, unless it is a package for OpenCode to fetch. */
-export function localPath(spec: string, directory: string): string | undefined {
-  if (spec.startsWith("file:///") && URL.canParse(spec)) return fileURLToPath(spec)
-  return spec.startsWith(".") || path.isAbsolute(spec) ? path.resolve(directory, spec) : undefined
-}
-
 /** Where OpenCode keeps the copy of toolmend that it fetched for a package spec. */
 export function fetched(spec: string, major: Major): string | undefined {
   const digest = createHash("sha256").update(spec).digest("hex").slice(0, 12)
   const installs =
     major === 1
-      ? [path.join(cacheDirectory, "packages", spec)]
+      ? [path.join(cacheDirectory, "packages", cacheName(spec))]
       : listing(path.join(cacheDirectory, "npm"))
           .filter((each) => each.endsWith(`-${digest}`))
           .flatMap(listing)
@@ -52,7 +49,13 @@ export function listing(directory: string): string[] {
 }
 
 function holdsToolmend(target: string): boolean {
-  if (fs.statSync(target).isDirectory()) return packageName(target) === manifest.name
+  if (fs.statSync(target).isDirectory()) {
+    const name = packageName(target)
+    const index = path.join(target, "index.js")
+    if (name) return name === manifest.name
+    // A folder that has lost its code is as good as gone.
+    return fs.existsSync(index) ? holdsToolmend(index) : path.basename(target) === INSTALLED_FOLDER
+  }
   if (target.endsWith(path.join("plugin", "index.ts"))) return holdsToolmend(path.resolve(target, "..", ".."))
   const source = fs.readFileSync(target, "utf8")
   // A one-line file that passes the package on is the other way to drop it in.

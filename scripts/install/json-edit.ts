@@ -2,7 +2,7 @@
  * Edits to a JSONC text that leave every other character where it is.
  * jsonc-parser's `modify` reformats the neighbouring lines, drops comments beside a removed item, and can write invalid JSON.
  */
-import { createScanner, findNodeAtLocation, parseTree, type JSONPath, type Node } from "jsonc-parser"
+import { createScanner, parseTree, visit, type JSONPath, type Node } from "jsonc-parser"
 import { PLACEHOLDER } from "./config-file"
 
 /** The source of the value at `where`. */
@@ -37,8 +37,8 @@ export function appendAt(text: string, where: JSONPath, source: string): string 
   return last && comma === undefined ? insert(edited, end(last), ",") : edited
 }
 
-/** Removes the item or property at `where`: the reverse of `appendAt`. Comments around it stay. */
-export function removeAt(text: string, where: JSONPath): string {
+/** Removes the item or property at `where`: the reverse of `appendAt`. Comments around it stay, and `comments` take its place. */
+export function removeAt(text: string, where: JSONPath, comments: string[] = []): string {
   const value = nodeAt(text, where)
   const node = value.parent?.type === "property" ? value.parent : value
   const siblings = node.parent?.children ?? []
@@ -50,7 +50,9 @@ export function removeAt(text: string, where: JSONPath): string {
   const after = rest.slice(end(node))
   const startsLine = /\n[ \t]*$/.test(before)
   let edited: string
-  if (startsLine && /^[ \t]*\r?\n/.test(after)) edited = before.replace(/[ \t]*$/, "") + after.replace(/^.*\r?\n/, "")
+  if (comments.length) edited = before + commentsBefore(after, comments, text, node) + after
+  else if (startsLine && /^[ \t]*\r?\n/.test(after))
+    edited = before.replace(/[ \t]*$/, "") + after.replace(/^.*\r?\n/, "")
   else if (previous && !startsLine) edited = before.replace(/ $/, "") + after
   else edited = before + after.replace(/^ /, "")
 
@@ -58,26 +60,57 @@ export function removeAt(text: string, where: JSONPath): string {
   return dangling === undefined ? edited : splice(edited, dangling, dangling + 1, "")
 }
 
+/** A line comment must not swallow what follows it. */
+function commentsBefore(after: string, comments: string[], text: string, node: Node): string {
+  const lineBreak = newlineOf(text) + indentAt(text, node.offset)
+  const isOpen = comments.at(-1)?.startsWith("//") && !/^[ \t]*\r?\n/.test(after)
+  return comments.join(lineBreak) + (isOpen ? lineBreak : "")
+}
+
+export function commentsIn(source: string): string[] {
+  const comments: string[] = []
+  visit(masked(source), { onComment: (offset, length) => void comments.push(source.slice(offset, offset + length)) })
+  return comments
+}
+
+/** The line of the key or item at `where`, or of the nearest one above it that is there. */
+export function lineAt(text: string, where: JSONPath): number {
+  const node = findNode(text, where)
+  if (!node) return where.length ? lineAt(text, where.slice(0, -1)) : 1
+  return lineOf(text, (node.parent?.type === "property" ? node.parent : node).offset)
+}
+
+export function lineOf(text: string, offset: number): number {
+  return text.slice(0, offset).split("\n").length
+}
+
 /** Adds a top-level property, to a text that may be empty or only comments. */
 export function addProperty(text: string, key: string, source: string): string {
-  const newline = text.includes("\r\n") ? "\r\n" : "\n"
+  const newline = newlineOf(text)
   const gap = /[^\n\uFEFF]$/.test(text) ? newline : ""
   const object = treeOf(text) ? text : `${text}${gap}{${newline}}${newline}`
   return appendAt(object, [], `${JSON.stringify(key)}: ${source}`)
 }
 
-function treeOf(text: string): Node | undefined {
-  // Stand-ins of the same length keep the offsets true.
-  const plain = text.replace(/^\uFEFF/, " ").replace(PLACEHOLDER, (found) => "1".repeat(found.length))
-  return parseTree(plain, [], { allowTrailingComma: true })
+export function treeOf(text: string): Node | undefined {
+  return parseTree(masked(text), [], { allowTrailingComma: true })
+}
+
+/** Stand-ins of the same length keep the offsets true. */
+function masked(text: string): string {
+  return text.replace(/^\uFEFF/, " ").replace(PLACEHOLDER, (found) => "1".repeat(found.length))
+}
+
+function findNode(text: string, where: JSONPath): Node | undefined {
+  return where.reduce<Node | undefined>((node, step) => {
+    if (node?.type === "array") return node.children?.[Number(step)]
+    // Of two properties with one name, the last counts.
+    return node?.children?.findLast((each) => each.children?.[0]?.value === step)?.children?.[1]
+  }, treeOf(text))
 }
 
 function nodeAt(text: string, where: JSONPath): Node {
-  const tree = treeOf(text)
-  // Of two properties with one name, the last counts.
-  const top = where.length ? tree?.children?.findLast((each) => each.children?.[0]?.value === where[0]) : undefined
-  const start = where.length ? top?.children?.[1] : tree
-  const node = start && findNodeAtLocation(start, where.slice(1))
+  const node = findNode(text, where)
   if (!node) throw new RangeError(`the config has no ${where.join(".")} to edit`)
   return node
 }
@@ -93,6 +126,7 @@ function indentAt(text: string, offset: number): string {
   return /^[ \t]*/.exec(text.slice(text.lastIndexOf("\n", offset) + 1))?.[0] ?? ""
 }
 
+const newlineOf = (text: string): string => (text.includes("\r\n") ? "\r\n" : "\n")
 const end = (node: Node): number => node.offset + node.length
 const insert = (text: string, at: number, added: string): string => splice(text, at, at, added)
 const splice = (text: string, from: number, to: number, added: string): string =>

@@ -1,7 +1,8 @@
 import fs from "node:fs"
 import os from "node:os"
-import path from "node:path"
+import path, { type PlatformPath } from "node:path"
 import { configDirectory } from "../../plugin/runtime/paths"
+import { isWithin } from "./specs"
 
 export type Major = 1 | 2
 export type Scope = "global" | "project"
@@ -32,7 +33,7 @@ export function placesFor(cwd: string): Places {
   const { OPENCODE_CONFIG: customFile, OPENCODE_CONFIG_DIR: customDirectory } = process.env
   const chain = ancestors(cwd)
   const workTree = chain.findLast((each) => fs.existsSync(path.join(each, ".git")))
-  const belowHome = chain.filter((each) => !ancestors(os.homedir()).includes(each))
+  const belowHome = chain.filter((each) => !isWithin(os.homedir(), each))
   const isConfigured = (each: string) =>
     [".opencode", ...CONFIG_NAMES].some((name) => fs.existsSync(path.join(each, name)))
   const projectRoot = workTree ?? belowHome.findLast(isConfigured) ?? cwd
@@ -64,10 +65,19 @@ export function placesFor(cwd: string): Places {
   }
 }
 
+/** The configs that an organisation lays over the user's. toolmend only reads them. */
+export function managedConfigs(platform: string = process.platform, env: NodeJS.ProcessEnv = process.env): string[] {
+  if (platform === "win32") {
+    return CONFIG_NAMES.map((name) => path.win32.join(env.ProgramData || "C:\\ProgramData", "opencode", name))
+  }
+  const parent = platform === "darwin" ? "/Library/Application Support" : "/etc"
+  return CONFIG_NAMES.map((name) => path.posix.join(parent, "opencode", name))
+}
+
 /** From the root of the file system down to `directory`. */
-function ancestors(directory: string): string[] {
-  const parent = path.dirname(directory)
-  return parent === directory ? [directory] : [...ancestors(parent), directory]
+export function ancestors(directory: string, paths: PlatformPath = path): string[] {
+  const parent = paths.dirname(directory)
+  return parent === directory ? [directory] : [...ancestors(parent, paths), directory]
 }
 
 function within(place: Place, name: string): Place {

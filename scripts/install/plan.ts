@@ -5,11 +5,15 @@ import { UserError } from "../cli/command"
 import { packageRoot } from "../cli/package"
 import type { Draft } from "./draft"
 import { bundleDropIn, DROP_IN_NAME } from "./drop-in"
-import { optionsOf, putLast, removeCopies, writeOptions } from "./entries"
+import { moveOptions, putLast, removeCopies } from "./entries"
 import { findOpenCode } from "./find-opencode"
-import { localPath } from "./identify"
+import { installedCopyIn, removeInstalledCopy, writeInstalledCopy } from "./installed-copy"
 import { realPath, type Scope } from "./places"
 import { fileOf, type Config, type ListKey, type Plugin, type Setup } from "./setup"
+import { localPath, specFor } from "./specs"
+
+/** An entry for a copy of its own, one file with no entry, or an entry for this very package. */
+export type Form = "copy" | "drop-in" | "link"
 
 /** The caches of npx, pnpm dlx, yarn dlx and bunx, which are emptied without notice. */
 const TEMPORARY = /[/\\](_npx|dlx|dlx-\d+|bunx-\d+-[^/\\]*)[/\\]/
@@ -19,44 +23,73 @@ export function copiesIn(setup: Setup, scope: Scope): Plugin[] {
 }
 
 /** Drafts an install that leaves one copy active in this directory, and gives what to tell the user. */
-export async function planInstall(draft: Draft, setup: Setup, scope: Scope, asDropIn: boolean): Promise<string[]> {
+export async function planInstall(draft: Draft, setup: Setup, scope: Scope, asked?: Form): Promise<string[]> {
   const globalCopy = copiesIn(setup, "global").find(isWorking)
-  const projectOptionsFile = optionsFileIn(path.join(setup.projectRoot, ".opencode"))
-  if (scope === "global" || globalCopy) {
-    // The global copy serves this project, which keeps its own options.
-    const redundant = copiesIn(setup, "project")
-    writeOptions(draft, projectOptionsFile, optionsOf(redundant))
-    removeCopies(draft, redundant)
-  }
   if (scope === "project" && globalCopy) {
+    leaveToGlobal(draft, setup)
     return [
       `toolmend is already active here through ${fileOf(globalCopy)}, so this project needs no copy.`,
       "To have it in this project only, run `toolmend uninstall` first.",
     ]
   }
-
   const copies = copiesIn(setup, scope)
-  const done = `toolmend is installed for ${scope === "global" ? "every project" : setup.projectRoot}.`
-  const isTemporary = TEMPORARY.test(packageRoot)
   // Installing again updates a drop-in, and does not undo the choice of one.
-  const hasOnlyDropIns = copies.length > 0 && copies.every((copy) => !copy.entry)
-  if (!asDropIn && !isTemporary && !hasOnlyDropIns) {
-    const { file, key } = listToJoin(setup, scope)
-    putLast(draft, copies, { file, key, spec: specFrom(file, setup, scope), options: optionsOf(copies) })
-    return [`${done} OpenCode loads it from ${packageRoot}, so keep that folder.`]
+  const form = asked ?? (copies.length && copies.every((copy) => !copy.entry) ? "drop-in" : "copy")
+  const note = form === "drop-in" ? await planDropIn(draft, setup, scope) : await planEntry(draft, setup, scope, form)
+  const inUse = form === "copy" ? installedCopyIn(directoryOf(setup, scope)) : undefined
+  for (const folder of installedCopies(setup, scope)) {
+    if (!inUse || realPath(folder) !== realPath(inUse)) removeInstalledCopy(draft, folder)
   }
+  if (scope === "global") leaveToGlobal(draft, setup)
+  return [`toolmend is installed for ${scope === "global" ? "every project" : setup.projectRoot}.${note}`]
+}
 
-  const directory = scope === "global" ? setup.globalDirectory : path.join(setup.projectRoot, ".opencode")
-  const file = path.join(directory, "plugins", DROP_IN_NAME)
+export function planUninstall(draft: Draft, setup: Setup, scope: Scope): void {
+  removeCopies(draft, copiesIn(setup, scope), () => false)
+  for (const folder of installedCopies(setup, scope)) removeInstalledCopy(draft, folder)
+}
+
+/** Wherever `install` may have put one. */
+function installedCopies({ directories }: Setup, scope: Scope): string[] {
+  return directories.filter((place) => place.scope === scope).map((place) => installedCopyIn(place.path))
+}
+
+/** The global copy serves this project, which keeps its own options. */
+function leaveToGlobal(draft: Draft, setup: Setup): void {
+  const redundant = copiesIn(setup, "project")
+  if (!redundant.length) return
+  moveOptions(draft, redundant, optionsFileIn(directoryOf(setup, "project")))
+  removeCopies(draft, redundant)
+  for (const folder of installedCopies(setup, "project")) removeInstalledCopy(draft, folder)
+}
+
+async function planEntry(draft: Draft, setup: Setup, scope: Scope, form: Form): Promise<string> {
+  if (form === "link" && TEMPORARY.test(packageRoot)) {
+    throw new UserError("this command runs from a temporary cache, so a link to it would not last. Leave out --link.")
+  }
+  const target = form === "link" ? packageRoot : installedCopyIn(directoryOf(setup, scope))
+  if (form === "copy") await writeInstalledCopy(draft, target)
+  const { file, key } = listToJoin(setup, scope)
+  const root = scope === "global" ? setup.globalDirectory : setup.projectRoot
+  putLast(draft, copiesIn(setup, scope), { file, key, spec: specFor(target, file, root) })
+  return form === "link" ? ` OpenCode loads it from ${packageRoot}, so keep that folder.` : ""
+}
+
+async function planDropIn(draft: Draft, setup: Setup, scope: Scope): Promise<string> {
+  const copies = copiesIn(setup, scope)
+  const file = path.join(directoryOf(setup, scope), "plugins", DROP_IN_NAME)
   if (fs.existsSync(file) && !copies.some((copy) => realPath(copy.spec) === realPath(file))) {
     throw new UserError(`${file} is in the way, and toolmend did not write it. Move it. Nothing was changed.`)
   }
-  const optionsFile = scope === "global" ? optionsFileIn(configDirectory) : projectOptionsFile
-  writeOptions(draft, optionsFile, optionsOf(copies))
+  const optionsFile = optionsFileIn(scope === "global" ? configDirectory : directoryOf(setup, scope))
+  moveOptions(draft, copies, optionsFile)
   removeCopies(draft, copies)
-  draft.setDropIn(file, await bundleDropIn())
-  const why = isTemporary && !asDropIn ? ", because this command runs from a temporary cache" : ""
-  return [`${done} It is one self-contained file${why}. Options go in ${optionsFile}.`]
+  draft.setGenerated(file, await bundleDropIn())
+  return ` It is one self-contained file. Options go in ${optionsFile}.`
+}
+
+function directoryOf(setup: Setup, scope: Scope): string {
+  return scope === "global" ? setup.globalDirectory : path.join(setup.projectRoot, ".opencode")
 }
 
 function isWorking({ spec, place, loadedBy }: Plugin): boolean {
@@ -91,11 +124,4 @@ function listToJoin(setup: Setup, scope: Scope): { file: string; key: ListKey } 
     file: config?.path ?? path.join(directory, "opencode.json"),
     key: config && "plugins" in config.value && major !== 1 ? "plugins" : "plugin",
   }
-}
-
-/** A copy inside the project gets a relative path, which also works in a colleague's clone. */
-function specFrom(file: string, setup: Setup, scope: Scope): string {
-  if (scope === "global" || !packageRoot.startsWith(setup.projectRoot + path.sep)) return packageRoot
-  const relative = path.relative(path.dirname(file), packageRoot).replaceAll(path.sep, "/")
-  return relative.startsWith("../") ? relative : `./${relative}`
 }

@@ -1,8 +1,10 @@
-import { execFileSync, spawn } from "node:child_process"
+import { execFileSync, type ChildProcessByStdio } from "node:child_process"
 import { once } from "node:events"
 import fs from "node:fs"
 import os from "node:os"
 import path from "node:path"
+import type { Readable } from "node:stream"
+import spawn from "cross-spawn"
 
 export interface Build {
   executable: string
@@ -35,6 +37,7 @@ export interface Exit {
 // Whatever would reach the network, or the user's own setup.
 const SWITCHES =
   "AUTOUPDATE CLAUDE_CODE DEFAULT_PLUGINS EXTERNAL_SKILLS FILEWATCHER FREE_MODELS LSP_DOWNLOAD MODELS_FETCH SHARE"
+const WINDOWS_NEEDS = ["ComSpec", "PATHEXT", "SystemRoot"]
 const PORT_POLLING_PLUGINS = ["lmstudio", "ollama", "vllm"]
 
 /** A throwaway home and git project in which a real OpenCode runs headless. */
@@ -55,8 +58,11 @@ export class Sandbox {
     this.env = {
       PATH: [...programs, process.env.PATH].join(path.delimiter),
       HOME: this.home,
+      USERPROFILE: this.home,
       PWD: this.project,
       TMPDIR: temporary,
+      TEMP: temporary,
+      ...Object.fromEntries(WINDOWS_NEEDS.flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : []))),
       npm_config_offline: "true",
       ...Object.fromEntries(SWITCHES.split(" ").map((name) => [`OPENCODE_DISABLE_${name}`, "1"])),
     }
@@ -109,9 +115,10 @@ export class Sandbox {
     const child = spawn(this.build.executable, args, {
       cwd: this.project,
       env: this.env,
-      detached: true,
+      // Windows has no process groups, and would open a console.
+      detached: process.platform !== "win32",
       stdio: ["ignore", "pipe", "pipe"],
-    })
+    }) as ChildProcessByStdio<null, Readable, Readable>
     const output = { stdout: "", stderr: "" }
     child.stdout.setEncoding("utf8").on("data", (data: string) => (output.stdout += data))
     child.stderr.setEncoding("utf8").on("data", (data: string) => (output.stderr += data))
@@ -119,6 +126,10 @@ export class Sandbox {
       try {
         if (child.pid) process.kill(-child.pid, "SIGKILL")
       } catch {
+        // There, a .cmd file's children outlive it.
+        if (process.platform === "win32" && child.exitCode === null) {
+          spawn.sync("taskkill", ["/pid", String(child.pid), "/t", "/f"])
+        }
         child.kill("SIGKILL")
       }
     }

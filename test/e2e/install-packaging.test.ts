@@ -6,7 +6,7 @@ import path from "node:path"
 import { pathToFileURL } from "node:url"
 import { afterAll, beforeAll, expect, test } from "bun:test"
 import manifest from "../../package.json"
-import type { Sandbox } from "../../scripts/sandbox/sandbox"
+import { markSdkInstalled, type Sandbox } from "../../scripts/sandbox/sandbox"
 import { repository, withPlugin } from "../support/builds"
 import { run, toolmend } from "../support/cli"
 import { eachTarget } from "../support/each-target"
@@ -68,29 +68,52 @@ test("the manifest has no script that would make a git install build, and the lo
   expect(fs.readFileSync(path.join(repository, "package-lock.json"), "utf8")).not.toContain('"resolved"')
 })
 
+/** Gives the sandbox a global npm prefix of its own, on its PATH, and a clone with no node_modules. */
+function prepare(box: Sandbox) {
+  const prefix = path.join(box.root, "npm prefix")
+  Object.assign(box.env, { npm_config_prefix: prefix, PATH: path.join(prefix, "bin") + path.delimiter + box.env.PATH })
+  const clone = path.join(box.root, "my clone")
+  sh(scratch, "git", "clone", "source", clone)
+  return { prefix, clone }
+}
+
 eachTarget([withPlugin.v1, withPlugin.v2], (target) => {
+  test.each(["a clone", "a tarball", "a git URL"])("from %s, the plugin outlives its source", async (route) => {
+    const machine = await machineWith(target)
+    const { box } = machine
+    const { prefix, clone } = prepare(box)
+    const packed = path.join(clone, "toolmend.tgz")
+    fs.copyFileSync(tarball, packed)
+    const source = { "a clone": clone, "a tarball": packed }[route] ?? `git+${pathToFileURL(clone).href}`
+    const config = path.join(box.configDirectory, "opencode.json")
+    // 1.x adds a $schema to a config that has none.
+    const original = fs.readFileSync(config, "utf8").replace("{", '{ "$schema": "unused", // mine')
+    fs.writeFileSync(config, original)
+
+    await succeed(box, "npm", "install", "--global", "--install-links", source)
+    fs.rmSync(clone, { recursive: true })
+    await succeed(box, "toolmend", "install")
+    expect(fs.readdirSync(path.join(prefix, "lib/node_modules/opencode-toolmend/node_modules"))).not.toContain("bun")
+
+    fs.renameSync(prefix, `${prefix}.away`)
+    await expectOneRepair(machine)
+    fs.renameSync(`${prefix}.away`, prefix)
+    await succeed(box, "toolmend", "uninstall")
+    expect(fs.readFileSync(config, "utf8")).toBe(original)
+  })
+
   test("from the tarball, as a project's dependency", async () => {
     const machine = await machineWith(target)
     const { box } = machine
     box.write({ "package.json": "{}" })
+    markSdkInstalled(path.join(box.project, ".opencode"))
     await succeed(box, "npm", "install", tarball)
     await succeed(box, "npm", "exec", "--no", "--", "toolmend", "install", "--project")
-    expect(fs.readFileSync(path.join(box.project, "opencode.json"), "utf8")).toContain(
-      '"./node_modules/opencode-toolmend"',
-    )
-    await expectOneRepair(machine)
     await expectPatchesApply(box, path.join(box.project, "node_modules/.bin/toolmend"))
     const schemaTitle = 'require("opencode-toolmend/options.schema.json").title'
     expect(await succeed(box, "node", "--print", schemaTitle)).toBe("toolmend options\n")
-  })
-
-  test("from a git URL, as a global command", async () => {
-    const machine = await machineWith(target)
-    const prefix = path.join(machine.box.root, "npm prefix")
-    await succeed(machine.box, "npm", "install", "--global", "--prefix", prefix, gitURL)
-    await succeed(machine.box, path.join(prefix, "bin/toolmend"), "install")
+    fs.rmSync(path.join(box.project, "node_modules"), { recursive: true })
     await expectOneRepair(machine)
-    await expectPatchesApply(machine.box, path.join(prefix, "bin/toolmend"))
   })
 
   test("from a git URL, by OpenCode's own command", async () => {
@@ -114,11 +137,24 @@ eachTarget([withPlugin.v1, withPlugin.v2], (target) => {
   })
 })
 
-test("run once by npx, it leaves a plugin that outlives npx's cache", async () => {
-  const machine = await machineWith(withPlugin.v1)
-  const cache = path.join(machine.box.root, "npm-cache")
-  const npx = ["exec", "--yes", "--cache", cache, "--package", tarball, "--"]
-  expect(await succeed(machine.box, "npm", ...npx, "toolmend", "install")).toContain("temporary cache")
-  fs.rmSync(cache, { recursive: true })
-  await expectOneRepair(machine)
+test("update renews the command and the plugin, from the source that it was last given", async () => {
+  const { box } = await machineWith(withPlugin.v1)
+  const { clone } = prepare(box)
+  const installed = () => fs.readFileSync(path.join(box.configDirectory, "toolmend-plugin/index.js"), "utf8")
+  await succeed(box, "npm", "install", "--global", "--install-links", clone)
+  await succeed(box, "toolmend", "install")
+
+  box.write({ "package.json": JSON.stringify({ ...manifest, version: "9.0.0" }) }, clone)
+  await succeed(box, "toolmend", "update", clone)
+  expect(await succeed(box, "toolmend", "--version")).toBe("9.0.0\n")
+  expect(installed()).toStartWith("// opencode-toolmend drop-in 9.0.0 ")
+
+  // A new commit under the same version.
+  fs.appendFileSync(path.join(clone, "plugin/index.ts"), 'export const newer = "a later commit"\n')
+  await succeed(box, "toolmend", "update")
+  expect(installed()).toContain("a later commit")
+
+  box.write({ "package.json": '{"name": "other", "version": "1.0.0"}' })
+  const other = await run("toolmend", ["update", "."], { ...box, env: { ...box.env, ...npmSettings } })
+  expect(other.stderr).toContain("is not toolmend")
 })

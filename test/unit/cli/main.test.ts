@@ -3,7 +3,7 @@ import manifest from "../../../package.json"
 import { run, shim, temporaryHomes, toolmend } from "../../support/cli"
 
 const homeWith = temporaryHomes()
-const VERBS = ["install", "uninstall", "bundle", "doctor", "reset", "patch", "trial"]
+const VERBS = ["install", "update", "uninstall", "bundle", "doctor", "reset", "patch", "trial"]
 
 test.each(VERBS)(
   "%s is in the overview, has help with an example, and rejects a wrong flag in one line",
@@ -25,6 +25,9 @@ test.each([
   [["constructor"], 'there is no command "constructor"'],
   [["install", "here"], "See toolmend install --help."],
   [["install", "--project", "--global"], "not both"],
+  [["install", "--link", "--drop-in"], "not both"],
+  [["update"], "name one clone, tarball or git URL"],
+  [["update", "toolmend"], "toolmend does not exist"],
   [["bundle", "toolmend.mjs"], "must end in .js"],
   [["doctor", "--opencode"], "See toolmend doctor --help."],
   [["doctor", "--opencode", "./nowhere"], 'there is no program "./nowhere"'],

@@ -8,7 +8,11 @@ const homeWith = temporaryHomes()
 const GLOBAL = ".config/opencode/opencode.json"
 const DROP_IN = ".config/opencode/plugins/toolmend.js"
 const OLD_DROP_IN = "// opencode-toolmend drop-in 0.0.1\nexport default {}\n"
-const ours = JSON.stringify(repository)
+const COPY = "./toolmend-plugin"
+const CODE = ".config/opencode/toolmend-plugin/index.js"
+const ours = JSON.stringify(COPY)
+const clone = JSON.stringify(repository)
+const inProject = '"./.opencode/toolmend-plugin"'
 
 describe("a config as its owner saved it", () => {
   const commented = '{\n  // mine\n  "model": "a/b", /* keep */\n  "plugin": [\n    "other", // why\n  ],\n}\n'
@@ -23,7 +27,7 @@ describe("a config as its owner saved it", () => {
     home.env.PORT = "1"
     expect((await toolmend(home, "install")).code).toBe(0)
     expect(parseJsonc(home.read(GLOBAL).replace("{env:PORT}", "1"))).toMatchObject({
-      plugin: original.includes("other") ? ["other", repository] : [repository],
+      plugin: original.includes("other") ? ["other", COPY] : [COPY],
     })
     expect(home.read(`${GLOBAL}.toolmend-1.bak`)).toBe(original)
 
@@ -48,7 +52,7 @@ describe("a config as its owner saved it", () => {
     [GLOBAL, Buffer.from("\uFEFF{}", "utf16le"), "Save it as UTF-8"],
     [GLOBAL, Buffer.from("{} // é", "latin1"), "Save it as UTF-8"],
   ])("that cannot be edited (%#) stops everything, with the cause in one line", async (name, content, cause) => {
-    const home = homeWith({ [name]: content, "project/opencode.json": `{"plugin": [${ours}]}` })
+    const home = homeWith({ [name]: content, "project/opencode.json": `{"plugin": [${clone}]}` })
     const before = home.snapshot()
     const { code, stderr } = await toolmend(home, "install")
     expect(code).toBe(2)
@@ -67,7 +71,14 @@ describe("a config as its owner saved it", () => {
     await toolmend(inDotfiles, "install")
     expect(fs.lstatSync(home.at(GLOBAL)).isSymbolicLink()).toBe(true)
     expect(home.read("dotfiles/opencode.json")).toBe(`{"plugin": [${ours}]}`)
-    expect(fs.statSync(home.at(`${GLOBAL}.toolmend-1.bak`)).mode & 0o777).toBe(0o600)
+    for (const file of [GLOBAL, `${GLOBAL}.toolmend-1.bak`]) expect(fs.statSync(home.at(file)).mode & 0o777).toBe(0o600)
+  })
+
+  test("behind a link that leads nowhere stays a link", async () => {
+    const home = homeWith({ ".config/opencode/other": "" })
+    fs.symlinkSync(home.at("unmounted/opencode.json"), home.at(GLOBAL))
+    expect((await toolmend(home, "install")).stderr).toContain("which does not exist. Nothing was changed.")
+    expect(fs.lstatSync(home.at(GLOBAL)).isSymbolicLink()).toBe(true)
   })
 })
 
@@ -76,11 +87,14 @@ describe("where the entry goes", () => {
     const home = homeWith()
     home.env.XDG_CONFIG_HOME = home.at("xdg")
     await toolmend(home, "install")
-    expect(home.snapshot()).toEqual({ "xdg/opencode/opencode.json": `{\n  "plugin": [${ours}]\n}\n` })
+    expect(home.read("xdg/opencode/opencode.json")).toBe(`{\n  "plugin": [${ours}]\n}\n`)
     home.env.OPENCODE_CONFIG_DIR = home.at("custom")
     await toolmend(home, "install")
     expect(home.read("custom/opencode.json")).toContain(ours)
-    expect(home.read("xdg/opencode/opencode.json")).not.toContain(ours)
+    expect(Object.keys(home.snapshot()).filter((name) => /\.js$|opencode\.json$/.test(name))).toEqual([
+      "custom/opencode.json",
+      "custom/toolmend-plugin/index.js",
+    ])
   })
 
   test("into the list that 1.x uses, since a list in a later file would replace it", async () => {
@@ -100,28 +114,66 @@ describe("where the entry goes", () => {
   test("in 2.x's form where the config has 2.x's list", async () => {
     const home = homeWith({ [GLOBAL]: `{"plugin": [["opencode-toolmend@1", {"cap": 1}]], "plugins": ["-x"]}` })
     await toolmend(home, "install")
-    expect(parseJsonc(home.read(GLOBAL))).toEqual({ plugins: ["-x", { package: repository, options: { cap: 1 } }] })
+    expect(parseJsonc(home.read(GLOBAL))).toEqual({ plugins: ["-x", { package: COPY, options: { cap: 1 } }] })
   })
 
   test("with --project, at the root of the work tree", async () => {
     const home = homeWith({ "project/src/a.txt": "" })
     await toolmend({ ...home, project: home.at("project/src") }, "install", "--project")
-    expect(Object.keys(home.snapshot())).toEqual(["project/opencode.json", "project/src/a.txt"])
+    expect(home.read("project/opencode.json")).toContain(inProject)
     expect((await toolmend(home, "uninstall")).stdout).toContain("toolmend uninstall --project")
     await toolmend(home, "uninstall", "--project")
-    expect(parseJsonc(home.read("project/opencode.json"))).toEqual({})
+    expect(fs.readdirSync(home.project).sort()).toEqual([".git", "src"])
   })
 
   test("with --project and no git, into the nearest config", async () => {
     const home = homeWith({ "plain/opencode.json": "{}", "plain/src/a.txt": "" })
     await toolmend({ ...home, project: home.at("plain/src") }, "install", "--project")
-    expect(home.read("plain/opencode.json")).toBe(`{"plugin": [${ours}]}`)
+    expect(home.read("plain/opencode.json")).toBe(`{"plugin": [${inProject}]}`)
   })
 
   test("nowhere, with --dry-run", async () => {
     const home = homeWith()
-    expect((await toolmend(home, "install", "--dry-run")).stdout).toBe(`Would write ${home.at(GLOBAL)}\n`)
+    expect((await toolmend(home, "install", "--dry-run")).stdout).toEndWith(`Would write ${home.at(GLOBAL)}\n`)
     expect(home.snapshot()).toEqual({})
+  })
+})
+
+describe("an entry that points at a clone", () => {
+  const options = '{\n    // few, please\n    "cap": 1,\n    "tmpDir": "{env:HOME}/x" /* fast */\n  }'
+
+  test("is moved to the installed copy, and back with --link, with nothing else changed", async () => {
+    const config = (spec: string) => `{"plugin": [\r\n  [${spec}, ${options}], // mine\r\n]}`
+    const home = homeWith({ [GLOBAL]: config(clone) })
+    await toolmend(home, "install")
+    expect(home.read(GLOBAL)).toBe(config(ours))
+    expect(home.read(CODE)).not.toContain(repository)
+    await toolmend(home, "install", "--link")
+    expect(home.read(GLOBAL)).toBe(config(clone))
+    expect(fs.existsSync(home.at(CODE))).toBe(false)
+  })
+
+  test.each([
+    ["another list", { [GLOBAL]: `{"plugin": [[${clone} /* old */, ${options}]], "plugins": []}` }, []],
+    [
+      "another file",
+      { [GLOBAL]: `{"plugin": [[${clone} /* old */, ${options}]]}`, [`${GLOBAL}c`]: '{"plugin": []}' },
+      [],
+    ],
+    ["a merged entry", { [GLOBAL]: `{"plugin": [[${clone}, ${options}], [${clone}, {"log": false // old\n}]]}` }, []],
+    ["toolmend.json", { [GLOBAL]: `{"plugin": [[${clone} /* old */, ${options}], "other"]}` }, ["--drop-in"]],
+    ["the global copy", { "project/opencode.json": `{"plugin": [[${clone}, // old\n ${options}]]}` }, []],
+  ])("keeps each option and comment once on its way to %s", async (_, files: Record<string, string>, flags) => {
+    const home = homeWith(files)
+    expect(await toolmend(home, "install", ...flags)).toMatchObject({ code: 0 })
+    const configs = Object.entries(home.snapshot()).filter(([name]) => /(opencode|toolmend)\.jsonc?$/.test(name))
+    const all = configs.map(([, text]) => text).join("\n")
+    const hasOptionsFile = configs.some(([name]) => name.endsWith("toolmend.json"))
+    const tmpDir = hasOptionsFile ? home.at("x") : "{env:HOME}/x"
+    for (const part of ["// few, please", "/* fast */", " old", '"cap": 1', tmpDir]) {
+      expect(all.split(part), part).toHaveLength(2)
+    }
+    expect(all).not.toContain(repository)
   })
 })
 
@@ -135,32 +187,33 @@ describe("one active copy", () => {
       ".config/opencode/plugin/renamed.js": OLD_DROP_IN,
       ".config/opencode/plugin/other.js": "// about toolmend",
       ".config/opencode/plugin/stub.js": `export { default } from "${repository}/plugin/index.ts";\n`,
-      "project/opencode.json": `{"plugin": [[${ours}, {"cap": 9}]]}`,
+      "project/opencode.json": `{"plugin": [[${clone}, {"cap": 9}]]}`,
       "project/.opencode/plugins/toolmend.js": OLD_DROP_IN,
     })
     await toolmend(home, "install")
-    expect(parseJsonc(home.read(GLOBAL))).toEqual({ plugin: [...strangers, [repository, { cap: 1, log: false }]] })
+    expect(parseJsonc(home.read(GLOBAL))).toEqual({ plugin: [...strangers, [COPY, { cap: 1, log: false }]] })
     expect(home.read("project/opencode.json")).toBe("{}")
     expect(parseJsonc(home.read("project/.opencode/toolmend.json"))).toEqual({ cap: 9 })
     expect(Object.keys(home.snapshot()).filter((name) => name.endsWith(".js"))).toEqual([
       ".config/opencode/plugin/other.js",
+      CODE,
     ])
   })
 
   test("a project gets none while a global one works", async () => {
-    const home = homeWith({ [GLOBAL]: `{"plugin": [${ours}]}` })
+    const home = homeWith({ [GLOBAL]: `{"plugin": [${clone}]}` })
     const before = home.snapshot()
     expect((await toolmend(home, "install", "--project")).stdout).toContain("already active here")
     expect(home.snapshot()).toEqual(before)
 
     home.write(GLOBAL, '{"plugin": ["/deleted/toolmend"]}')
     await toolmend(home, "install", "--project")
-    expect(home.read("project/opencode.json")).toContain(ours)
+    expect(home.read("project/opencode.json")).toContain(inProject)
   })
 
   test("a drop-in takes over from an entry and its options, and stays a drop-in", async () => {
     const home = homeWith({
-      [GLOBAL]: `{"plugin": [[${ours}, {"cap": 1, "log": false}]]}`,
+      [GLOBAL]: `{"plugin": [[${clone}, {"cap": 1, "log": false}]]}`,
       ".config/opencode/toolmend.jsonc": '{ "cap": 5 } // mine',
     })
     await toolmend(home, "install", "--drop-in")
@@ -177,9 +230,11 @@ describe("one active copy", () => {
   })
 
   test("a file of the user's own is never overwritten", async () => {
-    const home = homeWith({ [DROP_IN]: "// mine" })
+    const home = homeWith({ [DROP_IN]: "// mine", [CODE]: "// mine" })
+    expect((await toolmend(home, "install")).stderr).toContain("toolmend did not write it")
+    await toolmend(home, "uninstall")
     expect((await toolmend(home, "install", "--drop-in")).stderr).toContain("toolmend did not write it")
     expect((await toolmend(home, "bundle", home.at(DROP_IN))).stderr).toContain("toolmend did not write it")
-    expect(home.snapshot()).toEqual({ [DROP_IN]: "// mine" })
+    expect(home.snapshot()).toEqual({ [DROP_IN]: "// mine", [CODE]: "// mine" })
   })
 })
