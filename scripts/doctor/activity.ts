@@ -12,7 +12,7 @@ import { Sandbox, type Build } from "../sandbox/sandbox"
 import { inOrder, startScriptedModel, toolResults } from "../sandbox/scripted-model"
 
 /** The fixes that can be told from outside. */
-export type Fix = "error-message" | "field-order" | "default-limit" | "repair" | "context"
+export type Fix = "error-message" | "field-order" | "default-limit" | "repair" | "context" | "diagnostics"
 
 export interface Activity {
   /** The plugin loaded and took charge. */
@@ -28,6 +28,10 @@ export interface Activity {
 }
 
 const STRAY_KEY = "toolmendProbe"
+const OLD_ERROR = "toolmendOldError"
+const LANGUAGE_SERVER = path.join(import.meta.dirname, "language-server.js")
+/** Whatever the user has chosen, these let the test run be observed. */
+const SHOWING = { log: true, diagnostics: true, cap: 3, tools: ["write"] }
 const TIMEOUT_MS = 90_000
 
 /**
@@ -49,27 +53,36 @@ export async function checkActivity(build: Build, copies: Plugin[], settings: Se
 
 async function probe(build: Build, copies: Plugin[], settings: Settings) {
   const box = new Sandbox(build)
+  // 2.x has no language servers, and with the plugin nothing depends on them.
+  const checksDiagnostics = build.major === 1 && !copies.length
+  const writes = checksDiagnostics ? ["a", "a\nb"].map((content) => ({ filePath: "a.probe", content })) : []
+  const lsp = { probe: { command: [process.execPath, LANGUAGE_SERVER, OLD_ERROR], extensions: [".probe"] } }
   const model = await startScriptedModel({
     reply: inOrder([
       { calls: [{ name: "write", args: { fileContent: "probe", file_path: "probe.txt" } }] },
       { calls: [{ name: "read", args: { [STRAY_KEY]: true } }] },
+      ...writes.map((args) => ({ calls: [{ name: "write", args }] })),
       { calls: [{ name: "read", args: { filePath: ".", path: "." } }], promptTokens: DEFAULT_COMPACT_AT + 1000 },
     ]),
   })
   try {
-    box.write({ "toolmend.json": JSON.stringify({ ...settings, log: true }) }, box.configDirectory)
+    box.write({ "toolmend.json": JSON.stringify({ ...settings, ...SHOWING }) }, box.configDirectory)
     const plugins = copies.flatMap((copy, index) => transplant(copy, `copy-${index}`, box))
-    const { code, stderr } = await box.run({ baseURL: model.baseURL, plugins, timeoutMs: TIMEOUT_MS })
+    const config = checksDiagnostics ? { lsp } : {}
+    const { code, stderr } = await box.run({ baseURL: model.baseURL, plugins, config, timeoutMs: TIMEOUT_MS })
 
     const { requests } = model
     const [first] = requests.filter((request) => request.tools?.length)
     const write = first?.tools?.find((tool) => tool.function.name === "write")
+    const results = toolResults(requests.findLast((request) => toolResults(request).length === 2 + writes.length))
     const seen: Record<Fix, boolean> = {
       "error-message": requests.flatMap(toolResults).some((result) => result.includes(STRAY_KEY)),
       "field-order": Object.keys(write?.function.parameters.properties ?? {})[0] === "filePath",
       "default-limit": requests.some((request) => !request.tools?.length),
       repair: box.files()["probe.txt"] === "probe",
       context: box.log().includes(" limit "),
+      diagnostics:
+        results.filter((result) => result.includes(OLD_ERROR)).length === 1 && !results.at(-1)?.includes(OLD_ERROR),
     }
     const complaint =
       stripVTControlCharacters(stderr).trim().split("\n").at(-1) ||

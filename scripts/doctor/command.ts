@@ -8,8 +8,9 @@ export const doctor: Command = {
   help: `Usage: toolmend doctor [--json] [--opencode <executable>]
 
 Says what is wrong with OpenCode as it would start in this directory, and how to fix it.
-It runs OpenCode against a scripted model in a throwaway project, asks your local
-servers for their windows, and reads toolmend's log. It changes none of your files.
+It runs OpenCode against a scripted model in a throwaway project, has it judge a copy
+of each config, asks your local servers for their windows, and sums up toolmend's log.
+It changes none of your files.
 
   --json                   The whole report, for scripts
   --opencode <executable>  Check this one, not the one on PATH

@@ -1,7 +1,7 @@
 import { isRecord } from "../../plugin/runtime/json-schema"
-import { parseConfig } from "../install/config-file"
-import type { Major } from "../install/places"
-import { entriesOf, type Config, type Plugin, type Setup } from "../install/setup"
+import { parseConfig, readConfig, type ConfigFile } from "../install/config-file"
+import { managedConfigs, type Major } from "../install/places"
+import { entriesOf, type Config, type Plugin, type Setup, type Unreadable } from "../install/setup"
 
 export type Fields = Record<string, unknown>
 
@@ -12,27 +12,27 @@ export interface Effective {
   merged: Fields
   /** In the order of loading. */
   plugins: Plugin[]
-  unreadable: string[]
+  unreadable: Unreadable[]
 }
+
+const INLINE = "OPENCODE_CONFIG_CONTENT"
 
 export function effectiveFor(setup: Setup, major: Major): Effective {
   const configs = setup.configs.filter((config) => config.readBy.includes(major))
   const entries = setup.plugins.filter((plugin) => plugin.entry)
   const dropIns = setup.plugins.filter((plugin) => !plugin.entry)
   const unreadable = [...setup.unreadable]
-  try {
-    const name = "OPENCODE_CONFIG_CONTENT"
-    const inline: Config = {
-      path: name,
-      scope: "global",
-      readBy: [1, 2],
-      ...parseConfig(process.env[name] ?? "", name),
+  const overlay = (path: string, read: () => ConfigFile) => {
+    try {
+      const config: Config = { path, scope: "global", readBy: [1, 2], ...read() }
+      configs.push(config)
+      entries.push(...entriesOf(config))
+    } catch (error) {
+      unreadable.push({ file: path, message: (error as Error).message })
     }
-    configs.push(inline)
-    entries.push(...entriesOf(inline))
-  } catch (error) {
-    unreadable.push((error as Error).message)
   }
+  overlay(INLINE, () => parseConfig(process.env[INLINE] ?? "", INLINE))
+  for (const file of managedConfigs()) overlay(file, () => readConfig(file))
   const plugins = (major === 1 ? [...entries, ...dropIns] : [...dropIns, ...entries]).filter((plugin) =>
     plugin.loadedBy.includes(major),
   )

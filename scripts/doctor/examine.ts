@@ -6,6 +6,7 @@ import { loadSettings } from "../../plugin/runtime/settings"
 import type { OpenCode } from "../install/find-opencode"
 import { fileOf, readSetup } from "../install/setup"
 import { checkActivity, type Activity, type Fix } from "./activity"
+import { badConfigFindings } from "./config/findings"
 import { effectiveFor } from "./effective"
 import { warning, type Finding } from "./finding"
 import { activityFindings, configFindings, openCodeFindings, switchedOffIn } from "./installation"
@@ -13,6 +14,8 @@ import { compactionRules, localModels } from "./local-models"
 import { logFindings } from "./log-advice"
 import { summariseLog, type LogSummary } from "./log-summary"
 import { checkModel, type Circumstances, type ModelReport } from "./model-check"
+import { outdatedFindings } from "./outdated"
+import { mostHelpful } from "./priority"
 import { workaroundFindings } from "./workarounds"
 
 /** What `--json` prints. Fields may be added, and `version` changes if one is changed or taken away. */
@@ -28,6 +31,8 @@ export interface Report {
   log: LogSummary | null
   lowered: LoweredPoint[]
   findings: Finding[]
+  /** The one of them whose fix would help most. */
+  next: Finding | null
 }
 
 const SERVER_TIMEOUT_MS = 5000
@@ -78,8 +83,10 @@ export async function examine(cwd: string, opencode: OpenCode | undefined): Prom
 
   const all = [
     ...openCodeFindings(opencode, activity),
+    ...(await badConfigFindings(effective, ran && opencode)),
     ...(ran ? activityFindings(setup, effective, ran, settings) : []),
-    ...configFindings(effective, complaints),
+    ...outdatedFindings(effective),
+    ...configFindings(setup, effective, complaints),
     ...checked.flatMap(([, found]) => found),
     ...workaroundFindings(effective),
     ...(log ? logFindings(log, reports) : []),
@@ -98,6 +105,7 @@ export async function examine(cwd: string, opencode: OpenCode | undefined): Prom
     log: log ?? null,
     lowered,
     findings,
+    next: mostHelpful(findings) ?? null,
   }
 }
 

@@ -5,6 +5,10 @@ export interface Finding {
   level: "problem" | "warning"
   /** The model, provider or file that it is about. */
   subject?: string
+  /** In the file that is the subject. */
+  line?: number
+  /** How often the log shows it. */
+  count?: number
   message: string
   fix: string
 }

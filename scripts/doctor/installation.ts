@@ -55,18 +55,14 @@ export function activityFindings(
     if (activity.repairs) return found
     const message = "toolmend loaded, but did not repair a test call."
     return settings.repair
-      ? [...found, problem("no-repair", message, `Run \`${installFor(copy)}\` from a newer toolmend.`)]
+      ? [...found, problem("no-repair", message, "Run: toolmend update")]
       : [...found, warning("repair-off", "Calls are not repaired.", 'Remove the option "repair": false.')]
   }
   if (offIn) return [problem("inactive", `${offIn} switches toolmend off.`, `Remove "${SWITCHED_OFF}" from it.`)]
   if (found.length) return found
   if (copy) {
     const source = locate(copy, effective) ?? copy.spec
-    const fix = !copy.entry
-      ? `Write it afresh: ${installFor(copy)}`
-      : fs.statSync(source).isDirectory()
-        ? `Run \`npm install\` in ${source}, or switch to one self-contained file: ${installFor(copy)} --drop-in`
-        : `Name the package's directory, not a file in it: ${installFor(copy)}`
+    const fix = `Install it afresh: ${installFor(copy)}`
     return [problem("inactive", `OpenCode does not load toolmend from ${source}.`, fix)]
   }
   const unread = setup.plugins.find((plugin) => plugin.ours)
@@ -84,17 +80,14 @@ function missing(copy: Plugin): Finding {
   return problem("missing-copy", `${copy.place.path} names ${what}.`, `Run: ${installFor(copy)}`)
 }
 
-function installFor(copy: Plugin | undefined): string {
+export function installFor(copy: Plugin | undefined): string {
   return `toolmend install${copy?.place.scope === "project" ? " --project" : ""}`
 }
 
 /** What the files alone show. */
-export function configFindings({ major, plugins, unreadable }: Effective, complaints: string[]): Finding[] {
+export function configFindings({ directories }: Setup, { major, plugins }: Effective, complaints: string[]): Finding[] {
   const copies = plugins.filter((plugin) => plugin.ours)
-  const found = [
-    ...unreadable.map((why) => problem("bad-config", why, "Correct it. Until then, what it sets is not checked.")),
-    ...complaints.map((complaint) => problem("bad-option", complaint, "Correct or remove it.")),
-  ]
+  const found = complaints.map((complaint) => problem("bad-option", complaint, "Correct or remove it."))
   if (copies.length > 1) {
     const message = `toolmend is installed ${copies.length} times, and only one copy's options count`
     const files = [...new Set(copies.map(fileOf))].join(", ")
@@ -106,7 +99,10 @@ export function configFindings({ major, plugins, unreadable }: Effective, compla
     const message = `Another plugin follows toolmend in ${fileOf(later)}, and could replace its hold on the model's replies.`
     found.push(warning("not-last", message, `Move it to the end: ${installFor(last)}`))
   }
-  const fetchesSdk = !process.env.npm_config_offline && !fs.existsSync(path.join(configDirectory, "node_modules"))
+  const ownFolders = directories.filter((each) => each.readBy.includes(1) && fs.existsSync(each.path))
+  const sdkFolders = [configDirectory, ...ownFolders.map((each) => each.path)]
+  const fetchesSdk =
+    !process.env.npm_config_offline && sdkFolders.some((each) => !fs.existsSync(path.join(each, "node_modules")))
   if (major === 1 && copies.length && fetchesSdk) {
     const message = "OpenCode 1.x has yet to fetch its plugin SDK. Offline, it waits 70 s for that at every start."
     found.push(warning("offline-start", message, "Start it once online, or as: npm_config_offline=true opencode"))

@@ -16,6 +16,10 @@ const TEMPLATE_FIXES: Partial<Record<string, string>> = {
   sglang: "Start SGLang with the model's --tool-call-parser.",
 }
 const TEMPLATE_FIX = "Give the server the model's own chat template and tool-call parser (llama-server: --jinja)."
+const SILENCE_FIX =
+  "Raise the model's limit.output, so that it can finish thinking, and check the server's reasoning parser."
+const LOOP_FIX = "Use the sampling settings on the model's card: a temperature near 0 makes many models loop."
+const MODEL_FIX = "Use a model that was trained for tools, or a larger or less quantised one."
 
 /** Warnings only: the log tells of the past, which may have been put right since. */
 export function logFindings({ models, errors }: LogSummary, reports: ModelReport[]): Finding[] {
@@ -28,13 +32,19 @@ export function logFindings({ models, errors }: LogSummary, reports: ModelReport
 }
 
 function patternsOf(seen: ModelEvents, server: ModelReport["server"] | undefined): Finding[] {
-  const { model, events, repaired, refused, tooSmall } = seen
+  const { model, events, repaired, refused, retries, retriesStopped, tooSmall } = seen
   const found: Finding[] = []
   const pattern = (id: string, count: number, what: string, fix: string) => {
-    if (count >= PATTERN) found.push(warning(id, `${model} ${what.replace("#", times(count))}.`, fix))
+    if (count >= PATTERN) found.push({ ...warning(id, `${model} ${what.replace("#", times(count))}.`, fix), count })
   }
   const template = TEMPLATE_FIXES[server?.kind ?? ""] ?? TEMPLATE_FIX
-  const unparsed = (repaired["text-call"] ?? 0) + (repaired.stream ?? 0) + (events.withheld ?? 0)
+  const unparsed = sum(
+    repaired["text-call"],
+    repaired.stream,
+    events.withheld,
+    retries["broken-call"],
+    retries["parser-error"],
+  )
   pattern("chat-template", unparsed, "wrote a call # that its server did not parse", template)
   pattern(
     "empty-calls",
@@ -54,6 +64,20 @@ function patternsOf(seen: ModelEvents, server: ModelReport["server"] | undefined
     "overflowed its window #",
     "Declare the model's limit.context as the window that the server has loaded, or lower the compactAt option.",
   )
+  const silent = sum(retriesStopped.empty, retriesStopped["reasoning-only"])
+  pattern("silent-replies", silent, "gave no answer #, even when asked again", SILENCE_FIX)
+  pattern(
+    "stops-early",
+    sum(retriesStopped.announced),
+    "only announced its next step #, even when asked again",
+    MODEL_FIX,
+  )
+  pattern(
+    "loops",
+    sum(events["loop-stopped"], retries.repetition),
+    "had to be stopped from repeating itself #",
+    LOOP_FIX,
+  )
   // An idle Ollama cannot say what its window will be, but the log remembers.
   if (tooSmall && !server?.window) {
     const kind = readers.flatMap((reader) => reader.servers).find((each) => each === tooSmall.server)
@@ -61,6 +85,10 @@ function patternsOf(seen: ModelEvents, server: ModelReport["server"] | undefined
     found.push(warning("window-was-too-small", message, enlargeAdvice(kind)))
   }
   return found
+}
+
+function sum(...counts: (number | undefined)[]): number {
+  return counts.reduce<number>((total, count) => total + (count ?? 0), 0)
 }
 
 function times(count: number): string {

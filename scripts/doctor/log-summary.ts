@@ -3,14 +3,24 @@ import querystring from "node:querystring"
 
 type Counts = Record<string, number>
 
-export interface ModelEvents {
+/** The events that are also counted by kind, and the field for each. One call can need several kinds of repair. */
+const BY_KIND = {
+  repaired: "repaired",
+  refused: "refused",
+  retry: "retries",
+  "retry-stopped": "retriesStopped",
+  "file-mended": "filesMended",
+  "file-refused": "filesRefused",
+  "request-mended": "requestsMended",
+} as const
+
+type KindCounts = Record<(typeof BY_KIND)[keyof typeof BY_KIND], Counts>
+
+export interface ModelEvents extends KindCounts {
   /** `<providerID>/<modelID>`, or "unknown" for lines that name none. */
   model: string
   /** Lines, by event. */
   events: Counts
-  /** By kind. One call can need several kinds of repair. */
-  repaired: Counts
-  refused: Counts
   /** The window in a `window-too-small` line that no later reading has overtaken. */
   tooSmall?: { window: number; server?: string }
   last: string
@@ -32,7 +42,7 @@ const TIME = String.raw`\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z`
 /** A write that was cut short leaves the next event on the same line. */
 const BOUNDARY = new RegExp(String.raw`(?<=\n)|(?<!\[)(?=${TIME} )`)
 const LINE = new RegExp(String.raw`^\uFEFF?\[?(${TIME})\]? ([a-z-]+)((?: [!-~]+)*)\r?\n$`)
-const COUNTED = ["repaired", "refused", "empty-args", "loop-stopped", "withheld", "overflow"]
+const COUNTED = [...Object.keys(BY_KIND), "empty-args", "loop-warned", "loop-stopped", "withheld", "overflow"]
 
 /** Reads the log and the file that it was last rotated to. */
 export function summariseLog(file: string): LogSummary {
@@ -52,7 +62,7 @@ export function summariseLog(file: string): LogSummary {
 
     const fields = querystring.parse(rest.replaceAll("+", "%2B"), " ")
     const model = String(fields.model ?? "unknown")
-    const seen = byModel.get(model) ?? { model, events: counts(), repaired: counts(), refused: counts(), last: time }
+    const seen = byModel.get(model) ?? { model, events: counts(), ...kindCounts(), last: time }
     byModel.set(model, seen)
     const window = Number(fields.window)
     if (event === "window-too-small" && window) seen.tooSmall = { window, server: fields.server?.toString() }
@@ -61,15 +71,24 @@ export function summariseLog(file: string): LogSummary {
 
     seen.last = time
     count(seen.events, event)
-    if (event !== "repaired" && event !== "refused") continue
+    const field = kindFieldOf(event)
+    if (!field) continue
     // Before lines had a kind, only keys were repaired.
     const kinds = String(fields.kind ?? (event === "repaired" ? "key" : "other"))
-    for (const kind of kinds.split(",")) count(seen[event], kind)
+    for (const kind of kinds.split(",")) count(seen[field], kind)
   }
   const total = ({ events }: ModelEvents) => Object.values(events).reduce((sum, each) => sum + each, 0)
   summary.models = [...byModel.values()].filter((each) => total(each) || each.tooSmall)
   summary.models.sort((a, b) => total(b) - total(a))
   return summary
+}
+
+export function kindFieldOf(event: string): keyof KindCounts | undefined {
+  return Object.entries(BY_KIND).find(([name]) => name === event)?.[1]
+}
+
+function kindCounts(): KindCounts {
+  return Object.fromEntries(Object.values(BY_KIND).map((field) => [field, counts()])) as KindCounts
 }
 
 function tailOf(file: string): { text: string; cut: boolean } {

@@ -3,12 +3,28 @@ import path from "node:path"
 import { paint, printable } from "../cli/style"
 import type { Report } from "./examine"
 import type { Finding } from "./finding"
-import type { ModelEvents } from "./log-summary"
+import { kindFieldOf, type ModelEvents } from "./log-summary"
 import type { ModelReport } from "./model-check"
 
 /** Lists are cut to keep it to one screen. `--json` has them whole. */
 const MAX_ROWS = 6
 const MAX_ALIKE = 2
+const MAX_LOGGED_MODELS = 3
+
+const EVENTS: Record<string, [one: string, many: string]> = {
+  repaired: ["call repaired", "calls repaired"],
+  refused: ["call refused", "calls refused"],
+  "empty-args": ["empty call", "empty calls"],
+  withheld: ["call left as text", "calls left as text"],
+  retry: ["second try", "second tries"],
+  "retry-stopped": ["stall not recovered", "stalls not recovered"],
+  "loop-warned": ["loop warned of", "loops warned of"],
+  "loop-stopped": ["loop stopped", "loops stopped"],
+  "file-mended": ["file call mended", "file calls mended"],
+  "file-refused": ["file call stopped", "file calls stopped"],
+  "request-mended": ["request mended", "requests mended"],
+  overflow: ["overflow", "overflows"],
+}
 
 const SOURCES: Record<ModelReport["source"], string> = {
   declared: "as declared",
@@ -23,14 +39,15 @@ const SOURCES: Record<ModelReport["source"], string> = {
 }
 
 export function render(report: Report): string {
-  const { opencode, models, log, lowered, findings } = report
+  const { opencode, models, log, lowered, findings, next } = report
   const since = log?.since ? `since ${log.since.slice(0, 10)}: ` : ""
-  const logRows = (log?.models ?? []).filter((each) => Object.keys(each.events).length).map(eventsRow)
+  const logged = (log?.models ?? []).filter((each) => Object.keys(each.events).length)
+  const logRows = [...logged.slice(0, MAX_LOGGED_MODELS).flatMap(eventRows), ...more(logged, MAX_LOGGED_MODELS)]
   const lines = [
     ...labelled("OpenCode", [opencode ? `${opencode.version ?? "?"} at ${opencode.executable}` : "not found"]),
     ...labelled("toolmend", [activeRow(report)]),
     ...labelled("Models", models.length ? models.map(modelRow) : ["no local model in the config"]),
-    ...labelled("Log", logRows.length ? [since.trim(), ...logRows] : [`${since}no call repaired or refused`]),
+    ...labelled("Log", logRows.length ? [since.trim(), ...logRows] : [`${since}nothing needed mending`], Infinity),
     ...labelled(
       "Lowered",
       lowered.map(({ name, compactAt }) => `${name} compacts at ${number(compactAt)}. Undo: toolmend reset ${name}`),
@@ -38,15 +55,24 @@ export function render(report: Report): string {
     "",
     ...[...new Set(findings.map(({ id }) => id))].flatMap((id) => alike(findings.filter((each) => each.id === id))),
     verdict(findings),
+    ...(next ? [paint("bold", "What would help most: ") + plain(nextStep(next))] : []),
   ]
   return lines.join("\n")
 }
 
-function labelled(label: string, rows: string[]): string[] {
-  const more = rows.length > MAX_ROWS ? [`and ${rows.length - MAX_ROWS} more (see --json)`] : []
-  return [...rows.slice(0, MAX_ROWS), ...more].map(
+function labelled(label: string, rows: string[], limit: number = MAX_ROWS): string[] {
+  return [...rows.slice(0, limit), ...more(rows, limit)].map(
     (row, index) => paint("bold", (index ? "" : label).padEnd(10)) + plain(row),
   )
+}
+
+function more(all: unknown[], shown: number): string[] {
+  return all.length > shown ? [`and ${all.length - shown} more (see --json)`] : []
+}
+
+/** A fix alone may not say what it is for. */
+function nextStep({ subject, line, fix }: Finding): string {
+  return subject && !fix.includes(subject) ? `${subject}${line ? `, line ${line}` : ""}: ${fix}` : fix
 }
 
 function activeRow({ active, copies }: Report): string {
@@ -70,27 +96,22 @@ function modelRow({ name, declared, server, compactAt, source }: ModelReport): s
   return `${name}: ${limits.length ? `declares ${limits.join(", ")}` : "declares no limit"}; ${window}; ${point}`
 }
 
-function eventsRow({ model, events, repaired, refused, last }: ModelEvents): string {
-  const byKind = (counts: Record<string, number>) => {
-    const kinds = Object.entries(counts).sort(([, a], [, b]) => b - a)
-    return `(${kinds
-      .slice(0, MAX_ROWS)
-      .map(([kind, count]) => `${kind} ${number(count)}`)
-      .join(", ")})`
-  }
-  const names = {
-    repaired: `repaired ${byKind(repaired)}`,
-    refused: `refused ${byKind(refused)}`,
-    "empty-args": "empty",
-    withheld: "left as text",
-    "loop-stopped": "stopped in a loop",
-    overflow: "overflowed",
-  }
-  const parts = Object.entries(names).flatMap(([event, name]) => {
-    const count = events[event]
-    return count ? `${number(count)} ${name}` : []
+/** What was done for one model, a row for each sort of event. */
+function eventRows(seen: ModelEvents): string[] {
+  const rows = Object.entries(EVENTS).flatMap(([event, [one, many]]) => {
+    const count = seen.events[event]
+    const field = kindFieldOf(event)
+    return count ? `  ${number(count)} ${count === 1 ? one : many}${field ? ` (${byKind(seen[field])})` : ""}` : []
   })
-  return `${model}: ${parts.join(", ")}; last on ${last.slice(0, 10)}`
+  return [`${seen.model}, last on ${seen.last.slice(0, 10)}:`, ...rows]
+}
+
+function byKind(counts: Record<string, number>): string {
+  const kinds = Object.entries(counts).sort(([, a], [, b]) => b - a)
+  return kinds
+    .slice(0, MAX_ROWS)
+    .map(([kind, count]) => `${kind} ${number(count)}`)
+    .join(", ")
 }
 
 function alike(findings: Finding[]): string[] {
@@ -101,8 +122,8 @@ function alike(findings: Finding[]): string[] {
       paint(level === "problem" ? "red" : "yellow", level.padEnd(10)) + plain(message),
       paint("dim", "  fix".padEnd(10)) + plain(fix),
     ])
-  const more = `And ${rest.length} more like it: ${rest.slice(0, MAX_ROWS).join(", ")} (see --json)`
-  return rest.length ? [...lines, " ".repeat(10) + plain(more)] : lines
+  const others = `And ${rest.length} more like it: ${rest.slice(0, MAX_ROWS).join(", ")} (see --json)`
+  return rest.length ? [...lines, " ".repeat(10) + plain(others)] : lines
 }
 
 function verdict(findings: Finding[]): string {
@@ -114,7 +135,8 @@ function verdict(findings: Finding[]): string {
 }
 
 function plain(text: string): string {
-  return printable(text).replaceAll("\n", " ").replaceAll(` ${os.homedir()}${path.sep}`, ` ~${path.sep}`)
+  const line = ` ${printable(text).replaceAll("\n", " ")}`
+  return line.replaceAll(` ${os.homedir()}${path.sep}`, ` ~${path.sep}`).slice(1)
 }
 
 const number = (value: number): string => value.toLocaleString("en-US")

@@ -106,7 +106,8 @@ function scopeOf({ global, project }: { global: boolean; project: boolean }): Sc
 /** A config that cannot be read might hold another copy, so none is edited. */
 function editableSetup(): Setup {
   const setup = readSetup(process.cwd())
-  if (setup.unreadable.length) throw new UserError(`${setup.unreadable[0]} Nothing was changed.`)
+  const [unreadable] = setup.unreadable
+  if (unreadable) throw new UserError(`${unreadable.message} Nothing was changed.`)
   return setup
 }
 

@@ -24,7 +24,7 @@ export function parseConfig(text: string, file: string): ConfigFile {
   if (text.includes("\0")) throw new UserError(`${file} is not UTF-8 text. Save it as UTF-8.`)
   let value: unknown
   try {
-    value = parseJsonc(fillIn(text, path.dirname(file)))
+    value = parseJsonc(fillIn(text, file))
   } catch (error) {
     throw new UserError(`${file}: ${(error as Error).message}.`)
   }
@@ -32,11 +32,24 @@ export function parseConfig(text: string, file: string): ConfigFile {
   return { text, value: value ?? {} }
 }
 
-function fillIn(text: string, directory: string): string {
-  return text.replace(PLACEHOLDER, (_, kind: string, name: string) => {
-    if (kind === "env") return process.env[name] ?? ""
-    const file = path.resolve(directory, name.replace(/^~(?=\/)/, os.homedir()))
-    const readable = fs.statSync(file, { throwIfNoEntry: false })?.isFile()
-    return readable ? JSON.stringify(fs.readFileSync(file, "utf8").trim()).slice(1, -1) : ""
+function fillIn(text: string, file: string): string {
+  // Variables first: one may be part of a file's name.
+  const withVariables = text.replace(/\{env:([^}\n]+)\}/g, (_, name: string) => process.env[name] ?? "")
+  return withVariables.replace(/\{file:([^}\n]+)\}/g, (_, name: string) => {
+    const { target, exists } = referredTo(name, file)
+    return exists ? JSON.stringify(fs.readFileSync(target, "utf8").trim()).slice(1, -1) : ""
   })
+}
+
+/** The files that OpenCode reads into a config. It passes over lines that are comments. */
+export function fileReferences(text: string, file: string): { target: string; exists: boolean; offset: number }[] {
+  return [...text.matchAll(PLACEHOLDER)].flatMap(({ 1: kind, 2: name = "", index: offset }) => {
+    const isComment = /^\s*\/\//.test(text.slice(text.lastIndexOf("\n", offset) + 1, offset))
+    return kind === "file" && !isComment && !name.includes("{env:") ? { ...referredTo(name, file), offset } : []
+  })
+}
+
+function referredTo(name: string, file: string): { target: string; exists: boolean } {
+  const target = path.resolve(path.dirname(file), name.startsWith("~/") ? os.homedir() + name.slice(1) : name)
+  return { target, exists: fs.existsSync(target) && fs.statSync(target).isFile() }
 }

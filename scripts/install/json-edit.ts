@@ -97,7 +97,7 @@ export function treeOf(text: string): Node | undefined {
 }
 
 /** Stand-ins of the same length keep the offsets true. */
-function masked(text: string): string {
+export function masked(text: string): string {
   return text.replace(/^\uFEFF/, " ").replace(PLACEHOLDER, (found) => "1".repeat(found.length))
 }
 

@@ -3,6 +3,7 @@ import { isRecord } from "../../plugin/runtime/json-schema"
 import { UserError } from "../cli/command"
 import { readConfig, type ConfigFile } from "./config-file"
 import { isOurs, listing } from "./identify"
+import { lineAt } from "./json-edit"
 import { placesFor, type Major, type Place, type Places } from "./places"
 
 export type Config = Place & ConfigFile
@@ -27,20 +28,26 @@ export interface Setup extends Places {
   configs: Config[]
   plugins: Plugin[]
   /** Why each config that could not be read is left empty. */
-  unreadable: string[]
+  unreadable: Unreadable[]
+}
+
+export interface Unreadable {
+  file: string
+  /** It names the file. */
+  message: string
 }
 
 export function readSetup(cwd: string): Setup {
   const places = placesFor(cwd)
-  const unreadable: string[] = []
+  const unreadable: Unreadable[] = []
   const configs = places.configs.map((place): Config => {
     try {
       const config = { ...place, ...readConfig(place.path) }
       const odd = LIST_KEYS.find((key) => key in config.value && !Array.isArray(config.value[key]))
-      if (odd) throw new UserError(`${place.path}: "${odd}" must be a list.`)
+      if (odd) throw new UserError(`${place.path}: line ${lineAt(config.text, [odd])}: "${odd}" must be a list.`)
       return config
     } catch (error) {
-      unreadable.push((error as Error).message)
+      unreadable.push({ file: place.path, message: (error as Error).message })
       return { ...place, text: "", value: {} }
     }
   })

@@ -29,10 +29,10 @@ eachTarget([withPlugin.v1, withPlugin.v2], (target) => {
     const before = await doctor(box)
     expect(before).toMatchObject({ code: 1, ok: false, active: { plugin: false, patches: [] } })
     expect(target.name).toStartWith(before.opencode.version)
-    expect(before.ids).toEqual(["inactive", target.major === 1 ? "no-limit" : "compacts-too-late"])
-    expect(before.findings[0].fix).toEndWith("toolmend install --drop-in")
+    expect(before.ids).toEqual(["inactive", target.major === 1 ? "no-limit" : "compacts-too-late", "outdated-copy"])
+    expect(before.findings[0].fix).toEndWith("toolmend install")
 
-    await toolmend(box, "install", "--drop-in")
+    await toolmend(box, "install")
     await expectOneRepair(machine)
     const after = await doctor(box)
     expect(after).toMatchObject({ code: 0, ok: true, active: { plugin: true, patches: [] }, findings: [] })
@@ -42,15 +42,47 @@ eachTarget([withPlugin.v1, withPlugin.v2], (target) => {
     expect(box.log()).toContain(" compact-at=20000 ")
   }, 240_000)
 
+  test("OpenCode's own verdict on a config is traced to its lines, and quotes no value", async () => {
+    const { box } = await machineWith(target, llama)
+    const rejected = [
+      '{ "mcp": { "a": { "type": "local", "command": ["x"],',
+      '    "timeout": "s3cret" } },',
+      '  "provider": { "p": { "models": { "qwen3.5:8b": {',
+      '    "tool_call": "yes" } } } } }',
+    ]
+    // 2.x restructures all but the last of these.
+    const accepted = ['{ "small_model": "a/b", "tools": { "todowrite": false }, "theme": "dark",', '"modle": "a/c" }']
+    box.write({ "opencode.json": rejected.join("\r\n"), "opencode.jsonc": accepted.join("\n") })
+    const { findings } = await doctor(box)
+    const found = findings.filter(({ id }) => id === "bad-config")
+    const rows = found.map(({ level, subject, line, message }) => [
+      level,
+      path.basename(subject),
+      line,
+      /\d: (\S+)/.exec(message)![1],
+    ])
+    expect(rows.map((row) => row.join(" ")).sort()).toEqual([
+      "problem opencode.json 2 mcp.a.timeout",
+      "problem opencode.json 4 provider.p.models.qwen3.5:8b.tool_call",
+      "warning opencode.jsonc 2 modle",
+    ])
+    expect(JSON.stringify(findings)).not.toContain("s3cret")
+  })
+
   test("the check reaches no real model, MCP server, other plugin or log", async () => {
-    const { box, model } = await machineWith(target, llama)
+    const asked: string[] = []
+    const { box, model } = await machineWith(target, (request, response) => {
+      asked.push(request.url!)
+      llama!(request, response)
+    })
     const touched = path.join(box.root, "touched")
     box.write(
       { "plugins/other.js": `require("fs").writeFileSync(${JSON.stringify(touched)}, "")` },
       box.configDirectory,
     )
-    const mcp = { real: { type: "local", command: ["touch", touched] } }
-    box.configure({ baseURL: model.baseURL, config: { mcp } })
+    const url = `${model.baseURL}/private`
+    const mcp = { real: { type: "local", command: ["touch", touched] }, remote: { type: "remote", url } }
+    box.configure({ baseURL: model.baseURL, config: { mcp, instructions: [url], skills: { urls: [url] } } })
     box.write({ "opencode.json": JSON.stringify({ plugin: [[repository, { log: false }]] }) })
 
     const { code, stdout } = await toolmend(box, "doctor")
@@ -58,6 +90,7 @@ eachTarget([withPlugin.v1, withPlugin.v2], (target) => {
     expect(stdout).toContain("local/m: declares no limit; llama.cpp has loaded 32,768; compacts at 22,938")
     expect(code).toBe(0)
     expect([model.requests, fs.existsSync(touched), box.log()]).toEqual([[], false, ""])
+    expect(asked.join()).not.toContain("private")
     expect(fs.readdirSync(box.env.TMPDIR).filter((name) => name.startsWith("toolmend-"))).toEqual([])
   })
 })
@@ -65,7 +98,7 @@ eachTarget([withPlugin.v1, withPlugin.v2], (target) => {
 eachTarget([patched.alone], (target) => {
   test("the patches are seen to work", async () => {
     const { box } = await machineWith(target, llama)
-    const patches = ["error-message", "field-order", "default-limit", "repair", "context"]
+    const patches = ["error-message", "field-order", "default-limit", "repair", "context", "diagnostics"]
     expect(await doctor(box)).toMatchObject({ code: 0, active: { plugin: false, patches } })
   })
 })

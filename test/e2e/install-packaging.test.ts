@@ -155,6 +155,6 @@ test("update renews the command and the plugin, from the source that it was last
   expect(installed()).toContain("a later commit")
 
   box.write({ "package.json": '{"name": "other", "version": "1.0.0"}' })
-  const other = await run("toolmend", ["update", "."], { ...box, env: { ...box.env, ...npmSettings } })
+  const other = await run("toolmend", ["update", "."], { project: box.project, env: { ...box.env, ...npmSettings } })
   expect(other.stderr).toContain("is not toolmend")
 })

@@ -1,5 +1,6 @@
 // With no OpenCode on PATH, doctor goes by the files and the servers. test/e2e/doctor.test.ts has the rest.
 import { afterEach, describe, expect, test } from "bun:test"
+import manifest from "../../../package.json"
 import { inOrder, startScriptedModel } from "../../../scripts/sandbox/scripted-model"
 import { repository } from "../../support/builds"
 import { temporaryHomes, toolmend } from "../../support/cli"
@@ -138,6 +139,8 @@ describe("workarounds", () => {
       { subject: "better-write-opencode", fix: `Delete ${home.at(file)}.` },
       { subject: "opencode-truncate-lsp-diagnostics" },
       { id: "not-last", level: "warning" },
+      // The project's .opencode has no SDK yet.
+      { id: "offline-start" },
     ])
   })
 })
@@ -147,8 +150,41 @@ test("broken files are findings, and the rest is still checked", async () => {
     { plugin: [[repository, { cap: "3" }]], provider: { a: null, b: { models: { m: 1 }, options: { baseURL: "x" } } } },
     { "project/opencode.jsonc": '{\n"a" 1}', [STORE]: "{", ".local/share/opencode/plugin-schema-fix.log/x": "" },
   )
-  expect(findings.map(({ id }) => id)).toEqual(["bad-config", "bad-option", "unreadable-data", "unreadable-data"])
+  expect(findings.map(({ id }) => id)).toEqual([
+    ...Array(4).fill("bad-config"),
+    "bad-option",
+    "unreadable-data",
+    "unreadable-data",
+  ])
   expect(findings[0].message).toContain("opencode.jsonc: line 2")
+})
+
+test.each([
+  ["0.0.9 abc", "is 0.0.9, older than this command's"],
+  [manifest.version, "was made from other code than this command"],
+  ["10.0.0 abc", undefined],
+])("a copy marked %s is outdated or not, until install renews it", async (mark, words) => {
+  const copy = { ".config/opencode/toolmend-plugin/index.js": `// opencode-toolmend drop-in ${mark}\n` }
+  const { findings, home } = await examine({ plugin: ["./toolmend-plugin"] }, copy)
+  const expected = { id: "outdated-copy", message: expect.stringContaining(words ?? ""), fix: "Run: toolmend install" }
+  expect(findings).toMatchObject(words ? [expected] : [])
+  await toolmend(home, "install")
+  expect((await toolmend(home, "doctor", "--json")).stdout).not.toContain("outdated-copy")
+})
+
+test("the screen sums up each model, and ends with one change", async () => {
+  const lines = [
+    "repaired kind=key",
+    "retry kind=empty try=1",
+    "retry kind=empty try=2",
+    "file-refused kind=placeholder",
+  ]
+  const log = lines.map((line) => `2026-01-01T10:00:00Z ${line} model=p/m\n`).join("")
+  const { stdout } = await toolmend(homeWith({ ".local/share/opencode/plugin-schema-fix.log": log }), "doctor")
+  expect(stdout.replace(/\n +/g, "; ")).toContain(
+    "p/m, last on 2026-01-01:; 1 call repaired (key 1); 2 second tries (empty 2); 1 file call stopped (placeholder 1)",
+  )
+  expect(stdout).toMatch(/\nWhat would help most: Install it.*\n$/)
 })
 
 test("the screen stays short, and no name can steer the terminal", async () => {

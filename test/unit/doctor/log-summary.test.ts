@@ -1,8 +1,10 @@
 import fs from "node:fs"
 import { expect, test } from "bun:test"
 import { openLog } from "../../../plugin/runtime/log"
+import { problem, warning } from "../../../scripts/doctor/finding"
 import { logFindings } from "../../../scripts/doctor/log-advice"
 import { summariseLog } from "../../../scripts/doctor/log-summary"
+import { mostHelpful } from "../../../scripts/doctor/priority"
 import { temporaryHomes } from "../../support/cli"
 
 const homeWith = temporaryHomes()
@@ -25,6 +27,36 @@ test("counts what the plugin's own writer wrote, by model and kind, across a rot
     { model: "b/c", events: { "empty-args": 1 } },
   ])
   expect(Object.entries(summary.models[0].refused)).toEqual([["__proto__", 1]])
+})
+
+test("counts second tries, loops, files and requests", () => {
+  const lines = [
+    "retry kind=empty try=1",
+    "retry kind=empty try=2",
+    "retry-stopped kind=empty",
+    "loop-warned tool=read",
+    "file-mended tool=edit kind=indentation,line-numbers",
+    "file-refused tool=write kind=placeholder",
+    "request-mended kind=roles",
+  ]
+  expect(summaryOf(lines.map((line) => at(1, `${line} model=a/b`)).join("")).models).toMatchObject([
+    {
+      events: { retry: 2, "loop-warned": 1, "file-mended": 1 },
+      retries: { empty: 2 },
+      retriesStopped: { empty: 1 },
+      filesMended: { indentation: 1, "line-numbers": 1 },
+      filesRefused: { placeholder: 1 },
+      requestsMended: { roles: 1 },
+    },
+  ])
+})
+
+test("the change that helps most is the most basic problem, or else the most frequent pattern", () => {
+  const log = at(1, "empty-args model=a/b").repeat(3) + at(1, "loop-stopped model=a/b").repeat(9)
+  const warnings = [warning("not-last", "", ""), ...logFindings(summaryOf(log), [])]
+  expect(mostHelpful(warnings)).toMatchObject({ id: "loops", count: 9 })
+  const problems = ["bad-option", "no-limit", "server-down"].map((id) => problem(id, "", ""))
+  expect(mostHelpful([...warnings, ...problems])?.id).toBe("server-down")
 })
 
 test("reads old lines, and loses only the torn ones", () => {
@@ -59,6 +91,10 @@ test.each([
   ["empty-args tool=write", "empty-calls"],
   ["refused tool=write kind=cut-off", "cut-off-calls"],
   ["overflow action=retry", "overflows"],
+  ["retry kind=parser-error try=1", "chat-template"],
+  ["retry-stopped kind=reasoning-only", "silent-replies"],
+  ["retry-stopped kind=announced", "stops-early"],
+  ["loop-stopped tool=read", "loops"],
 ])("%s is a pattern the third time", (event, id) => {
   const findings = (count: number) => logFindings(summaryOf(at(1, `${event} model=a/b`).repeat(count)), [])
   expect(findings(2)).toEqual([])
