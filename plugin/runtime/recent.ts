@@ -4,10 +4,6 @@ export class Recent<Key, Value> {
 
   constructor(private readonly capacity: number) {}
 
-  get size(): number {
-    return this.entries.size
-  }
-
   get(key: Key): Value | undefined {
     const value = this.entries.get(key)
     return value === undefined ? undefined : this.set(key, value)
@@ -20,7 +16,10 @@ export class Recent<Key, Value> {
     return value
   }
 
-  delete(key: Key): void {
+  /** Forgets an entry, and gives it. */
+  delete(key: Key): Value | undefined {
+    const value = this.entries.get(key)
     this.entries.delete(key)
+    return value
   }
 }

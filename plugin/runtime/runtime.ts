@@ -4,14 +4,6 @@ import { logFile } from "./paths"
 import { Recent } from "./recent"
 import type { Resolved } from "./settings"
 
-/** What became of one tool call. Sent before OpenCode sees the end of the reply that held it. */
-export interface CallEvent {
-  sessionID: string
-  tool: string
-  /** The call needed arguments and came with none. */
-  empty: boolean
-}
-
 /** What every feature gets from its host. One for each project that OpenCode has open. */
 export interface Runtime {
   readonly settings: Settings
@@ -20,12 +12,13 @@ export interface Runtime {
   notify(message: string, where: { sessionID: string; once?: string }): void
   /** Runs our own code so that its failure is logged and OpenCode carries on. */
   guard<Result>(where: string, run: () => Result): Result | undefined
+  /** A hook that is guarded in the same way. */
+  safely<Args extends unknown[]>(where: string, hook: (...args: Args) => unknown): (...args: Args) => Promise<void>
   /** Logs a failure of our own code. Only its class: a message could quote a file or a command. */
   failed(where: string, error: unknown): void
-  readonly callListeners: Set<(event: CallEvent) => void>
 }
 
-export type ShowNotice = (message: string, sessionID: string) => void
+type ShowNotice = (message: string, sessionID: string) => void
 
 export function createRuntime(settings: Settings, show: ShowNotice, log: Log = openLog(logFile)): Runtime {
   const shown = new Recent<string, true>(1000)
@@ -45,8 +38,16 @@ export function createRuntime(settings: Settings, show: ShowNotice, log: Log = o
         return undefined
       }
     },
+    safely(where, hook) {
+      return async (...args) => {
+        try {
+          await hook(...args)
+        } catch (error) {
+          runtime.failed(where, error)
+        }
+      }
+    },
     failed: (where, error) => runtime.log("error", { where, type: error instanceof Error ? error.name : typeof error }),
-    callListeners: new Set(),
   }
   return runtime
 }

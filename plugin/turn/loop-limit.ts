@@ -1,8 +1,22 @@
-export const CHANGE_TACK_AT = 3
+import { closingReply } from "../wire/make-events"
+import type { Stage } from "./pipeline"
+
+export const WARN_AT = 3
 export const STOP_AT = 6
 
+/** Ends the turn with a reply of our own, once the session has reached the limit. */
+export const stopLoops: Stage = (next, { session, kind }) => {
+  const notice = kind === "step" && session.loop.takeStop()
+  if (!notice) return next
+  return async function* () {
+    yield closingReply(notice)
+  }
+}
+
 /** One session's run of identical failures. Several in one reply count once: the model saw no answer between them. */
-export class Streak {
+export class LoopLimit {
+  /** Why the turn should end, if it should. */
+  stop: string | undefined
   private earlier = new Map<string, number>()
   private current = new Map<string, number>()
 
@@ -13,8 +27,16 @@ export class Streak {
     return count
   }
 
+  /** It is given once. */
+  takeStop(): string | undefined {
+    const { stop } = this
+    if (stop) this.reset()
+    return stop
+  }
+
   /** A call succeeded, or the user spoke. */
   reset(): void {
+    this.stop = undefined
     this.earlier = new Map()
     this.current = new Map()
   }
@@ -33,7 +55,7 @@ const OTHER_WAYS: Record<string, string> = {
 }
 
 /** Added to a failure's message once repeating it has not helped. */
-export function otherTack(tool: string, count: number): string {
+export function loopWarning(tool: string, count: number): string {
   const way = Object.hasOwn(OTHER_WAYS, tool) ? OTHER_WAYS[tool] : "Use another tool, or much simpler arguments."
   return (
     `This has now failed ${count} times in a row in the same way, so do not send it again. ${way} ` +

@@ -1,4 +1,4 @@
-import type { ServerKind } from "./servers"
+import type { ServerKind } from "./servers/reader"
 
 const USEFUL_WINDOW = 32_768
 

@@ -1,4 +1,9 @@
-import { readers, type Get, type Reading, type ServerKind } from "./servers"
+import { liteLlm } from "./servers/litellm"
+import { llamaProps } from "./servers/llama-cpp"
+import { lmStudio } from "./servers/lm-studio"
+import { ollama } from "./servers/ollama"
+import type { Get, Reader, Reading, ServerKind } from "./servers/reader"
+import { modelList } from "./servers/vllm-sglang"
 
 export interface Endpoint {
   /** The provider's base URL, such as `http://127.0.0.1:8080/v1`. */
@@ -19,6 +24,13 @@ export type Answer =
   /** No connection, no answer in time, or it says that it is not ready. */
   | { state: "down" }
 
+export const readers: readonly { servers: ServerKind[]; read: Reader }[] = [
+  { servers: ["llama.cpp"], read: llamaProps },
+  { servers: ["lmstudio"], read: lmStudio },
+  { servers: ["ollama"], read: ollama },
+  { servers: ["llama.cpp", "vllm", "sglang"], read: modelList },
+  { servers: ["litellm"], read: liteLlm },
+]
 const MAX_ANSWER_BYTES = 16 * 1024 * 1024
 const NOT_READY = [502, 503, 504]
 

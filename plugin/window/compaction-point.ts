@@ -1,3 +1,4 @@
+import { isRecord } from "../runtime/json-schema"
 import type { Limit } from "./default-limit"
 
 /** What, beside a model's limits, decides where OpenCode compacts. */
@@ -14,9 +15,26 @@ export interface CompactionRules {
 export const OUTPUT_MAX = 32_000
 /** What 2.x gives a model that nobody knows. */
 export const V2_ASSUMED_CONTEXT = 200_000
+const PERCENTAGE = /^[1-9]\d?(?:\.\d+)?%$/
 const V1_RESERVE = 20_000
 const V2_RESERVE = 16_000
 const V2_RESERVE_SHARE = 0.15
+
+/** `configs` are the user's, in the order in which OpenCode merges them. Values that it rejects are left out. */
+export function compactionRules(major: 1 | 2, configs: unknown[]): CompactionRules {
+  const rules: CompactionRules = { major }
+  for (const config of configs) {
+    if (!isRecord(config) || !isRecord(config.compaction)) continue
+    const { auto, buffer, reserved } = config.compaction
+    const isShare = (value: unknown): value is string => major === 2 && PERCENTAGE.test(String(value))
+    const kept = [major === 2 && buffer, reserved].find((each) => typeof each === "number" || isShare(each))
+    if (typeof auto === "boolean") rules.auto = auto
+    rules.reserved = kept ?? rules.reserved
+  }
+  if (major === 2) return rules
+  const { OPENCODE_DISABLE_AUTOCOMPACT: off = "", OPENCODE_EXPERIMENTAL_OUTPUT_TOKEN_MAX: outputMax } = process.env
+  return { ...rules, ...(/^(?:1|true)$/i.test(off) && { auto: false }), outputMax: Number(outputMax) || undefined }
+}
 
 /** The token count at which OpenCode compacts a session, or `Infinity` if it never does. */
 export function compactionPoint(limit: Limit, rules: CompactionRules): number {

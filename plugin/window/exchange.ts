@@ -2,9 +2,11 @@ import type { Runtime } from "../runtime/runtime"
 import { enlargeAdvice } from "./advice"
 import type { Endpoint } from "./ask-server"
 import type { ModelWindow, Session } from "./model-window"
-import { finalError, readOverflow, recognisedError, type Overflow } from "./overflow-errors"
+import { readOverflow, type Overflow } from "./overflow-errors"
 import { MIN_OUTPUT } from "./plan-limits"
-import { watchReply, type Usage } from "./watch-reply"
+import { finalError, overflowError } from "../wire/errors"
+import type { Failure, Tokens } from "../wire/events"
+import type { ModelRequest } from "../wire/request"
 
 /** A `step` is a request of the agent's loop. `other` is a title or the like, which says nothing about the session. */
 export type RequestKind = "step" | "compaction" | "other"
@@ -12,8 +14,9 @@ export type RequestKind = "step" | "compaction" | "other"
 export interface Outgoing {
   kind: RequestKind
   endpoint: Endpoint
-  /** See `promptBytes`. */
   bytes: number
+  /** The output limit that OpenCode built the request with. */
+  assumedOutput: number
 }
 
 /** These are never about the size of a request, whatever they say. */
@@ -26,132 +29,105 @@ export class Exchange {
 
   constructor(
     private readonly runtime: Runtime,
-    private readonly budget: ModelWindow,
+    readonly window: ModelWindow,
     private readonly session: Session,
-    private readonly request: Outgoing,
+    readonly request: Outgoing,
   ) {}
 
   /** Learns the window, if that is due, before the request is sent. */
   async open(): Promise<void> {
-    const { watch, model } = this.budget
+    const { probe, model } = this.window.servedFrom(this.request.endpoint)
     // A declared window is only checked against the server's, which need not hold a request up.
-    if (watch && !model.declared?.context) {
-      watch.beforeRequest(this.request.endpoint)
-      await watch.settled
+    if (probe && !model.declared?.context) {
+      probe.beforeRequest(this.request.endpoint)
+      await probe.settled
     }
-    await this.budget.replan(this.session)
+    await this.window.replan(this.session)
   }
 
   get promptTokens(): number {
-    return Math.max(this.session.gauge.estimate(this.request.bytes), this.overflow?.promptTokens ?? 0)
+    return Math.max(this.session.usage.estimate(this.request.bytes), this.overflow?.promptTokens ?? 0)
   }
 
-  /** The `max_tokens` that fits beside the prompt. `assumed` is the output limit that OpenCode built the request with. */
-  fitMaxTokens(asked: number, assumed: number): number {
-    const { source, window, limit, tooSmall } = this.budget.plan
+  /** `request` with the `max_tokens` that fits beside its prompt. */
+  fit(request: ModelRequest): ModelRequest {
+    const { source, window, limit, tooSmall } = this.window.plan
+    const { kind, assumedOutput } = this.request
+    // 2.x fits `max_tokens` to the prompt itself, but only by the limit that it had when it built the request.
+    const fitsItself = this.window.model.rules.major === 2
+    const sent = request.maxTokens
+    if (!sent || (fitsItself && kind !== "compaction" && assumedOutput === limit.output)) return request
+    const asked = fitsItself ? Math.min(sent, limit.output) : sent
     // Any other number is one that the user or another plugin chose.
-    const wanted = asked === assumed ? limit.output : asked
-    const enforced = source === "server" ? window : this.budget.learned
-    if (!enforced) return Math.min(asked, wanted)
-    const prompt = Math.max(this.promptTokens, this.session.gauge.estimate(this.request.bytes, !tooSmall))
-    return Math.min(wanted, Math.max(MIN_OUTPUT, enforced - prompt))
+    const wanted = asked === assumedOutput ? limit.output : asked
+    const enforced = source === "server" ? window : this.window.learned
+    if (!enforced) return request.withMaxTokens(Math.min(asked, wanted))
+    const prompt = Math.max(this.promptTokens, this.session.usage.estimate(this.request.bytes, !tooSmall))
+    return request.withMaxTokens(Math.min(wanted, Math.max(MIN_OUTPUT, enforced - prompt)))
   }
 
-  failed(): void {
-    this.budget.watch?.requestFailed()
-  }
-
-  /** Learns what an error response teaches. Call it before `deliver`. */
-  async examine(response: Response): Promise<void> {
-    this.overflow = undefined
-    if (response.ok) return this.budget.watch?.afterResponse(this.request.endpoint)
-    this.failed()
-    if (!OTHER_FAILURES.includes(response.status)) await this.learn(await response.clone().text())
-  }
-
-  /** The response that OpenCode is to get. */
-  deliver(response: Response): Response {
-    const { status, statusText, headers, body } = response
-    if (this.request.kind === "other") return response
-    if (!response.ok) {
-      const error = this.replacementError(false)
-      return error ? new Response(error, { status: 400, headers: { "content-type": "application/json" } }) : response
-    }
-    if (!body || headers.get("content-type")?.includes("json")) return response
-    const logged = (error: unknown) => {
-      this.runtime.failed("context-reply", error)
-      return undefined
-    }
-    const watched = watchReply({
-      error: (data) => this.streamFailed(data).catch(logged),
-      end: (usage) => this.replied(usage).catch(logged),
-    })
-    return new Response(body.pipeThrough(watched), { status, statusText, headers })
-  }
-
-  private async streamFailed(data: string): Promise<string | undefined> {
-    this.failed()
-    await this.learn(data)
-    return this.replacementError(true)
-  }
-
-  private async learn(error: string): Promise<void> {
-    const { budget } = this
-    this.overflow = readOverflow(error)
+  /** Learns what a failure teaches. */
+  async failed({ body, head }: Failure): Promise<void> {
+    const { window } = this
+    window.probe?.requestFailed()
+    this.overflow = OTHER_FAILURES.includes(head?.status ?? 0) ? undefined : readOverflow(body)
     if (!this.overflow) return
-    if (this.runtime.settings.learnWindow) budget.learned = this.overflow.window ?? budget.learned
+    if (this.runtime.settings.learnWindow) window.learned = this.overflow.window ?? window.learned
     // If the server's last answer were still true, this should not have happened.
-    if (budget.watch?.server) budget.watch.afterResponse(this.request.endpoint)
-    await budget.watch?.settled
-    await budget.replan(this.session)
+    if (window.probe?.server) window.probe.afterResponse(this.request.endpoint)
+    await window.probe?.settled
+    await window.replan(this.session)
   }
 
-  private replacementError(inStream: boolean): string | undefined {
-    const { overflow, budget, session } = this
-    if (!overflow) return undefined
+  /** The error that OpenCode is to get in place of an overflow. */
+  replacementError(): Failure | undefined {
+    const { overflow, window, session } = this
+    if (!overflow || this.request.kind === "other") return undefined
     const { compactionGuard, recoverOverflow } = this.runtime.settings
-    const window = overflow.window ?? budget.watch?.window
-    const { ownPrompt = 0 } = session.gauge
+    const size = overflow.window ?? window.probe?.window
+    const { ownPrompt = 0 } = session.usage
     // 2.x tries one compaction for each step. 1.x would go on for ever; its second drops the message that it replayed.
-    const compactions = budget.model.rules.major === 1 ? 2 : 1
+    const compactions = window.model.rules.major === 1 ? 2 : 1
     const isHopeless =
-      this.request.kind === "step" && (++session.gauge.overflows > compactions || ownPrompt >= (window ?? Infinity))
+      this.request.kind === "step" && (++session.usage.overflows > compactions || ownPrompt >= (size ?? Infinity))
     const action = isHopeless && compactionGuard ? "stop" : recoverOverflow ? "compact" : "none"
-    budget.log("overflow", { window: overflow.window, action })
-    if (action !== "stop") return action === "compact" ? recognisedError(overflow.message, inStream) : undefined
+    window.log("overflow", { window: overflow.window, action })
+    if (action !== "stop") return action === "compact" ? overflowError(overflow.message) : undefined
 
-    if (window && ownPrompt >= window) budget.tellTooSmall(session, window)
+    if (size && ownPrompt >= size) window.tellTooSmall(session, size)
     // No figures or quotations from the server: OpenCode decides whether to retry by looking for words and status codes.
-    const advice = enlargeAdvice(budget.watch?.server, Math.max(ownPrompt, window ?? this.promptTokens))
-    return finalError(`The request does not fit the model's window, and compacting cannot make it fit. ${advice}`)
+    const advice = enlargeAdvice(window.probe?.server, Math.max(ownPrompt, size ?? this.promptTokens))
+    const message = `The request does not fit the model's window, and compacting cannot make it fit. ${advice}`
+    return finalError(message, "window_too_small")
   }
 
-  private async replied(reported: Usage): Promise<Usage | undefined> {
-    const { budget, session, request } = this
+  /** `prompt` is 0 if the server gave no usage. Gives the usage that OpenCode is to get in place of it. */
+  async replied(reported: Tokens): Promise<Tokens | undefined> {
+    const { window, session, request } = this
     const { estimateUsage, compactOnEmptyCalls } = this.runtime.settings
-    await budget.watch?.settled
+    await window.probe?.settled
     if (request.kind !== "step") return undefined
 
     const isCounted = reported.prompt > 0 && !this.wasTruncated(reported)
     const usage = isCounted ? reported : { ...reported, prompt: this.promptTokens }
-    if (isCounted) session.gauge.counted(request.bytes, reported.prompt)
+    if (isCounted) session.usage.measured = { bytes: request.bytes, tokens: reported.prompt }
     // The user has done as they were told, and given the server a larger window.
-    if (budget.plan.tooSmall && reported.prompt > (budget.learned ?? Infinity)) budget.learned = undefined
-    session.gauge.replied(usage, budget.plan.compactAt)
-    const depth = session.gauge.emptyCallDepth(usage.prompt)
-    if (depth && compactOnEmptyCalls) budget.emptyCalls(session, depth)
-    await budget.replan(session)
+    if (window.plan.tooSmall && reported.prompt > (window.learned ?? Infinity)) window.learned = undefined
+    session.usage.replied(usage, window.plan.compactAt)
+    const depth = session.usage.emptyCallDepth(usage.prompt)
+    if (depth && compactOnEmptyCalls) window.emptyCalls(session, depth)
+    await window.replan(session)
 
     // 2.x makes an estimate of its own.
-    if (isCounted || !estimateUsage || budget.model.rules.major === 2) return undefined
-    budget.logChange("usage", { source: "estimate", reported: reported.prompt ? "truncated" : "none" })
+    if (isCounted || !estimateUsage || window.model.rules.major === 2) return undefined
+    window.logChange("usage", { source: "estimate", reported: reported.prompt ? "truncated" : "none" })
     return usage
   }
 
   /** A server that drops old messages counts only the rest, which can stay under the compaction point for ever. */
-  private wasTruncated({ prompt }: Usage): boolean {
-    const { plan, watch } = this.budget
-    const drops = watch?.server === "ollama" || watch?.server === "lmstudio"
-    return drops && !plan.tooSmall && prompt < plan.compactAt && this.promptTokens > (watch.window ?? Infinity)
+  private wasTruncated({ prompt }: Tokens): boolean {
+    const { plan, probe } = this.window
+    const drops = probe?.server === "ollama" || probe?.server === "lmstudio"
+    return drops && !plan.tooSmall && prompt < plan.compactAt && this.promptTokens > (probe.window ?? Infinity)
   }
 }

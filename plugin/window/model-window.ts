@@ -1,9 +1,9 @@
 import type { LogFields } from "../runtime/log"
 import type { Runtime } from "../runtime/runtime"
-import { serverKey, type Answer } from "./ask-server"
+import { serverKey, type Answer, type Endpoint } from "./ask-server"
 import { withCompactionPoint, type CompactionRules } from "./compaction-point"
 import { Notices } from "./notices"
-import { planLimits, type Facts, type Plan } from "./plan-limits"
+import { planLimits, USUAL_OWN_PROMPT, type Facts, type Plan } from "./plan-limits"
 import type { SessionUsage } from "./session-usage"
 import { readStore, saveLowered } from "./store"
 import { ServerProbe } from "./server-probe"
@@ -22,20 +22,22 @@ export interface ManagedModel extends Pick<Facts, "declared" | "catalogue"> {
 
 export interface Session {
   id: string
-  gauge: SessionUsage
+  usage: SessionUsage
 }
 
 /** Failures from 80,000 tokens give 60,000, as in the default. */
 const LOWERED_SHARE = 0.75
+/** The floor is raised after one stall. Two mean that it could not be. */
+const MAX_STALLS = 2
 
 /** What is known of one model's window, and the limits that follow for the session at hand. */
 export class ModelWindow {
-  readonly notices: Notices
+  readonly name: string
   plan: Plan
-  watch: ServerProbe | undefined
+  probe: ServerProbe | undefined
   learned: number | undefined
 
-  private readonly name: string
+  private readonly notices: Notices
   private server: string | undefined
   private lowered: number | undefined
   private storeRead = false
@@ -47,6 +49,7 @@ export class ModelWindow {
   constructor(
     readonly model: ManagedModel,
     private readonly runtime: Runtime,
+    private readonly slowServers: Set<string>,
   ) {
     this.name = `${model.providerID}/${model.modelID}`
     this.notices = new Notices(model.rules.major, model.providerID, model.modelID)
@@ -54,20 +57,32 @@ export class ModelWindow {
   }
 
   /** The address is known only from a request. What was learned at another address is dropped. */
-  servedFrom(baseURL: string, paceOf: (server: string) => { slow: boolean }): void {
+  servedFrom({ baseURL }: Endpoint): this {
     const server = serverKey(baseURL)
-    if (server === this.server) return
+    if (server === this.server) return this
     this.server = server
     this.learned = this.unsaved = undefined
     this.storeRead = false
     const asks = this.runtime.settings.askServer && !this.model.hosted && this.model.declared?.context !== 0
-    this.watch = asks ? new ServerProbe(paceOf(server), (answer) => this.answered(answer)) : undefined
+    this.probe = asks ? new ServerProbe(this.slowServers, (answer) => this.answered(answer)) : undefined
+    return this
+  }
+
+  /** Sets the limits for a step whose traffic we cannot read. Its server can still be asked. */
+  async beforeUnreadStep(session: Session, endpoint: Endpoint | undefined): Promise<void> {
+    const { hosted, providerID, declared } = this.model
+    if (endpoint && !hosted && !this.runtime.settings.excludeProviders.includes(providerID)) {
+      session.usage.ownPrompt = USUAL_OWN_PROMPT
+      this.servedFrom(endpoint).probe?.betweenRequests(endpoint)
+      if (!declared?.context) await this.probe?.settled
+    }
+    await this.replan(session)
   }
 
   /** Another process, or `toolmend reset`, may have changed the store since the last prompt. */
   promptStarted(): void {
     this.storeRead = false
-    this.watch?.promptStarted()
+    this.probe?.promptStarted()
   }
 
   /**
@@ -76,7 +91,7 @@ export class ModelWindow {
    */
   async replan(session: Session, provisional = false): Promise<void> {
     this.latest = session
-    const facts = this.facts(session.gauge.model === this ? session.gauge : undefined)
+    const facts = this.facts(session.usage.model === this ? session.usage : undefined)
     this.plan = planLimits(facts, this.model.rules)
     const { source, window, limit, compactAt, setBy } = this.plan
     const inForce = source !== "default" || this.runtime.settings.defaultLimit || (facts.compactAt ?? facts.lowered)
@@ -112,15 +127,32 @@ export class ModelWindow {
     this.tell(session, `lowered ${compactAt}`, this.notices.lowered(depth, compactAt))
   }
 
+  /** A session was compacted because it reached the model's point. */
+  reachedPoint(session: Session): void {
+    const { source, setBy, compactAt } = this.plan
+    const isDefault = source === "default" && setBy === "window"
+    if (isDefault && !this.runtime.settings.defaultLimit) return
+    this.log("compaction", { source, "compact-at": compactAt, by: setBy })
+    if (isDefault && !this.model.declared?.input) this.tell(session, "default", this.notices.defaultUsed(compactAt))
+  }
+
+  /** Whether the session would only compact again if it went on. If so, the user is told. */
+  isStalled(session: Session): boolean {
+    if (!this.runtime.settings.compactionGuard || session.usage.stalls < MAX_STALLS) return false
+    this.log("compaction-stalled", { source: this.plan.source, "compact-at": this.plan.compactAt })
+    this.tell(session, `stalled ${session.id}`, this.notices.stalled())
+    return true
+  }
+
   tellTooSmall(session: Session, window: number): void {
-    const needed = Math.max(session.gauge.ownPrompt ?? 0, session.gauge.stalledAt ?? 0)
+    const needed = Math.max(session.usage.ownPrompt ?? 0, session.usage.stalledAt ?? 0)
     const declared = this.plan.source === "declared" && this.plan.window <= window
-    this.logChange("window-too-small", { window, server: this.watch?.server })
-    this.tell(session, `too-small ${window}`, this.notices.tooSmall(window, needed, this.watch?.server, declared))
+    this.logChange("window-too-small", { window, server: this.probe?.server })
+    this.tell(session, `too-small ${window}`, this.notices.tooSmall(window, needed, this.probe?.server, declared))
   }
 
   /** Tells the user, once for this model and `topic`. */
-  tell(session: Session, topic: string, message: string): void {
+  private tell(session: Session, topic: string, message: string): void {
     this.runtime.notify(message, { sessionID: session.id, once: `${topic} ${this.name}` })
   }
 
@@ -135,19 +167,19 @@ export class ModelWindow {
     this.lastLogged.set(event, text)
   }
 
-  private facts(gauge?: SessionUsage): Facts {
+  private facts(usage?: SessionUsage): Facts {
     const { compactAt, compactionGuard } = this.runtime.settings
     const { declared, catalogue, hosted } = this.model
     // LiteLLM only repeats what its config says, so the server behind it knows better.
-    const overruled = this.watch?.server === "litellm" && (this.learned ?? Infinity) < (this.watch.window ?? 0)
+    const overruled = this.probe?.server === "litellm" && (this.learned ?? Infinity) < (this.probe.window ?? 0)
     return {
       declared,
       catalogue,
-      loaded: overruled ? undefined : this.watch?.window,
+      loaded: overruled ? undefined : this.probe?.window,
       learned: this.learned,
       compactAt: hosted ? undefined : compactAt,
       lowered: this.loweredPoint(),
-      ...(compactionGuard && { ownPrompt: gauge?.ownPrompt, stalledAt: gauge?.stalledAt }),
+      ...(compactionGuard && { ownPrompt: usage?.ownPrompt, stalledAt: usage?.stalledAt }),
     }
   }
 

@@ -1,5 +1,5 @@
 import { enlargeAdvice, limitSetting, tokens } from "./advice"
-import type { ServerKind } from "./servers"
+import type { ServerKind } from "./servers/reader"
 
 /** What the user is told about one model. */
 export class Notices {

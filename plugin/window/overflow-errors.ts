@@ -1,5 +1,5 @@
-import { isRecord } from "../runtime/json-schema"
-import { asWindow } from "./servers"
+import { errorOf } from "../wire/errors"
+import { asWindow } from "./servers/reader"
 
 /** A server's refusal of a request that does not fit its window. */
 export interface Overflow {
@@ -15,10 +15,18 @@ const ROOM = String.raw`(?:context[ _-]?(?:length|window|size|limit)|n_ctx|num_c
 const EXCESS = String.raw`(?:exceed|overflow|too (?:long|large|big|small)|(?:longer|larger|greater|more) than|not fit|reached|is full)`
 
 const SIGNS = [
+  // llama.cpp, LM Studio, Ollama, vLLM, SGLang, LiteLLM, Mistral
   new RegExp(`${EXCESS}.{0,120}${ROOM}|${ROOM}.{0,120}${EXCESS}`, "is"),
-  /max(?:imum)? (?:context|prompt) length is \d|context (?:length (?:is|of) only|size is) \d|n_keep.{0,30}>=? ?n_ctx/i,
-  /(?:prompt|input|conversation)(?: is| was)? too long|too many (?:input |prompt )?tokens|context (?:overflow|is full)/i,
-  /`inputs`.{0,40}must (?:be <=|have less than) \d|reduce the length of the (?:messages|prompt)|exceeds the limit of \d+ tokens/i,
+  // vLLM, OpenAI, xAI
+  /max(?:imum)? (?:context|prompt) length is \d/i,
+  // LM Studio, and other servers built on llama.cpp
+  /context (?:length (?:is|of) only|size is) \d|n_keep.{0,30}>=? ?n_ctx|context (?:overflow|is full)/i,
+  // Ollama, Anthropic, Bedrock
+  /(?:prompt|input|conversation)(?: is| was)? too long|too many (?:input |prompt )?tokens/i,
+  // Text Generation Inference
+  /`inputs`.{0,40}must (?:be <=|have less than) \d/i,
+  // Groq, GitHub Copilot
+  /reduce the length of the (?:messages|prompt)|exceeds the limit of \d+ tokens/i,
 ]
 /** Quotas, a model that does not fit in memory, and errors that quote the request or the reply. */
 const OTHER_FAULTS =
@@ -41,8 +49,7 @@ const MAX_MESSAGE_LENGTH = 2000
 /** Reads the body of an error response, or the data of an error event. */
 export function readOverflow(body: string): Overflow | undefined {
   const error = errorOf(body)
-  const stated = [error.message, error.detail, error.msg].find((each) => typeof each === "string")
-  const message = (stated ?? "").slice(0, MAX_MESSAGE_LENGTH)
+  const message = error.message.slice(0, MAX_MESSAGE_LENGTH)
   const text = [error.type, error.code, message].filter((each) => typeof each === "string").join(": ")
   if (OTHER_FAULTS.test(text) || !SIGNS.some((sign) => sign.test(text))) return undefined
   return {
@@ -51,29 +58,6 @@ export function readOverflow(body: string): Overflow | undefined {
     promptTokens: typeof error.n_prompt_tokens === "number" ? error.n_prompt_tokens : countIn(message, [PROMPT]),
     countsOutput: OUTPUT.test(message),
   }
-}
-
-/** An error that makes either major of OpenCode compact and try again. */
-export function recognisedError(message: string, inStream: boolean): string {
-  const error = { message, type: "invalid_request_error", code: "context_length_exceeded" }
-  // Of an error in the stream, 1.x keeps only the message, but looks for JSON in it.
-  return JSON.stringify({ error: inStream ? { ...error, message: JSON.stringify({ type: "error", error }) } : error })
-}
-
-/** An error that OpenCode shows, and neither compacts for nor retries. */
-export function finalError(message: string): string {
-  return JSON.stringify({ error: { message, type: "invalid_request_error", code: "window_too_small" } })
-}
-
-function errorOf(body: string): Record<string, unknown> {
-  let value: unknown
-  try {
-    value = JSON.parse(body)
-  } catch {
-    return { message: body }
-  }
-  const inner = isRecord(value) ? (value.error ?? value.detail ?? value) : value
-  return isRecord(inner) ? inner : { message: inner }
 }
 
 function countIn(message: string, patterns: RegExp[]): number | undefined {

@@ -1,5 +1,5 @@
-import { askServer, type Answer, type Endpoint } from "./ask-server"
-import type { ServerKind } from "./servers"
+import { askServer, serverKey, type Answer, type Endpoint } from "./ask-server"
+import type { ServerKind } from "./servers/reader"
 
 /** Under a second, with room for the work around it. */
 const PATIENCE_MS = 900
@@ -23,9 +23,9 @@ export class ServerProbe {
   private dueAfter = true
   private unreadable = 0
 
-  /** `pace` is shared by the models of one server, so that a slow one is waited for only once. */
+  /** `slowServers` is shared by all models, so that each such server is waited for only once. */
   constructor(
-    private readonly pace: { slow: boolean },
+    private readonly slowServers: Set<string>,
     private readonly onAnswer: (answer: Answer) => void,
   ) {}
 
@@ -64,10 +64,11 @@ export class ServerProbe {
     if (this.asking) return
     this.asking = true
     const answered = this.answerOf(endpoint).then((answer) => this.take(answer))
-    if (this.pace.slow) return
+    const server = serverKey(endpoint.baseURL)
+    if (this.slowServers.has(server)) return
     this.settled = new Promise((resolve) => {
       const timer = setTimeout(() => {
-        this.pace.slow = true
+        this.slowServers.add(server)
         resolve()
       }, PATIENCE_MS)
       void answered.then(() => resolve(clearTimeout(timer)))

@@ -1,5 +1,4 @@
-import { BYTES_PER_TOKEN } from "./token-estimate"
-import type { Usage } from "./watch-reply"
+import type { Tokens } from "../wire/events"
 
 /** Before this, empty calls say more about the chat template than about the context. */
 const DEEP_TOKENS = 32_000
@@ -7,6 +6,11 @@ const DEEP_TOKENS = 32_000
 const BRIEF_REPLY = 500
 /** Code and logs take more tokens than the rule of thumb says. */
 const ESTIMATE_SLACK = 1.25
+
+/** OpenCode's own rule of thumb. Counted in bytes, it also holds up for scripts with a token to each character. */
+export function tokensIn(bytes: number): number {
+  return Math.ceil(bytes / 4)
+}
 
 /** What has been seen of one session's context: its size, its compactions and its empty calls. */
 export class SessionUsage {
@@ -20,7 +24,8 @@ export class SessionUsage {
   /** Overflow errors since the last reply. */
   overflows = 0
 
-  private measured: { bytes: number; tokens: number } | undefined
+  /** The server's last count. */
+  measured: { bytes: number; tokens: number } | undefined
   /** Undefined until the first compaction. */
   private stepsSinceCompaction: number | undefined
   private leftUnderPoint = false
@@ -52,11 +57,7 @@ export class SessionUsage {
   /** The tokens in a request of this size, from the server's last count where there is one. */
   estimate(bytes: number, cautious = false): number {
     const known = this.measured && this.measured.bytes <= bytes ? this.measured : { bytes: 0, tokens: 0 }
-    return known.tokens + Math.ceil(((bytes - known.bytes) / BYTES_PER_TOKEN) * (cautious ? ESTIMATE_SLACK : 1))
-  }
-
-  counted(bytes: number, tokens: number): void {
-    this.measured = { bytes, tokens }
+    return known.tokens + tokensIn((bytes - known.bytes) * (cautious ? ESTIMATE_SLACK : 1))
   }
 
   /** How deep a call was is known only when its reply ends. */
@@ -64,7 +65,7 @@ export class SessionUsage {
     if (this.unplacedCalls.length < 1000) this.unplacedCalls.push(empty)
   }
 
-  replied({ prompt, completion }: Usage, compactAt: number): void {
+  replied({ prompt, completion }: Tokens, compactAt: number): void {
     this.overflows = 0
     if (this.stepsSinceCompaction !== 1) return
     const size = prompt + Math.min(completion, BRIEF_REPLY)

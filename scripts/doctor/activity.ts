@@ -2,7 +2,8 @@ import fs from "node:fs"
 import path from "node:path"
 import { pathToFileURL } from "node:url"
 import { stripVTControlCharacters } from "node:util"
-import { ownPromptTokens } from "../../plugin/window/token-estimate"
+import { tokensIn } from "../../plugin/window/session-usage"
+import { ModelRequest } from "../../plugin/wire/request"
 import { DEFAULT_COMPACT_AT } from "../../plugin/window/default-limit"
 import type { Settings } from "../../plugin/runtime/options"
 import { fetched } from "../install/identify"
@@ -90,7 +91,7 @@ async function probe(build: Build, copies: Plugin[], settings: Settings) {
     return {
       viaPlugin: box.log().includes(" active via=plugin"),
       fixes: (Object.keys(seen) as Fix[]).filter((fix) => seen[fix]),
-      ownPrompt: first && ownPromptTokens(JSON.stringify(first)),
+      ownPrompt: first && tokensIn(new ModelRequest(first).ownBytes),
       failure: first ? undefined : complaint,
     }
   } finally {

@@ -1,4 +1,5 @@
 import { askServer, type Answer } from "../../plugin/window/ask-server"
+import { compactionRules } from "../../plugin/window/compaction-point"
 import { USUAL_OWN_PROMPT } from "../../plugin/window/plan-limits"
 import { readStore, type LoweredPoint } from "../../plugin/window/store"
 import { logFile } from "../../plugin/runtime/paths"
@@ -10,7 +11,7 @@ import { badConfigFindings } from "./config/findings"
 import { effectiveFor } from "./effective"
 import { warning, type Finding } from "./finding"
 import { activityFindings, configFindings, openCodeFindings, switchedOffIn } from "./installation"
-import { compactionRules, localModels } from "./local-models"
+import { localModels } from "./local-models"
 import { logFindings } from "./log-advice"
 import { summariseLog, type LogSummary } from "./log-summary"
 import { checkModel, type Circumstances, type ModelReport } from "./model-check"
@@ -72,7 +73,10 @@ export async function examine(cwd: string, opencode: OpenCode | undefined): Prom
   const manages = ran ? ran.plugin || ran.patches.includes("context") : copies.length > 0
   const unmanaged = ran?.patches.includes("default-limit") ? "default-limit" : "stock"
   const given: Circumstances = {
-    rules: compactionRules(effective),
+    rules: compactionRules(
+      effective.major,
+      effective.configs.map(({ value }) => value),
+    ),
     settings,
     limitsBy: manages && settings.context ? "toolmend" : unmanaged,
     ownPrompt: ran?.ownPrompt ?? USUAL_OWN_PROMPT,

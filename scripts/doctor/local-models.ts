@@ -1,10 +1,9 @@
 import fs from "node:fs"
 import path from "node:path"
 import type { Endpoint } from "../../plugin/window/ask-server"
-import type { CompactionRules } from "../../plugin/window/compaction-point"
 import type { Limit } from "../../plugin/window/default-limit"
 import { isHosted } from "../../plugin/window/hosted-providers"
-import { providersToWrap } from "../../plugin/hosts/v1/provider-fetch"
+import { providersToWrap } from "../../plugin/hosts/v1/providers"
 import type { Settings } from "../../plugin/runtime/options"
 import { dataDirectory } from "../../plugin/runtime/paths"
 import { cacheDirectory } from "../install/identify"
@@ -63,18 +62,6 @@ export function localModels({ major, merged }: Effective, settings: Settings): L
         ]
       })
     })
-}
-
-export function compactionRules({ major, merged }: Effective): CompactionRules {
-  const { auto, reserved, buffer } = section(merged, "compaction")
-  const kept = major === 2 ? (buffer ?? reserved) : reserved
-  const { OPENCODE_DISABLE_AUTOCOMPACT: off = "", OPENCODE_EXPERIMENTAL_OUTPUT_TOKEN_MAX: outputMax } = process.env
-  return {
-    major,
-    auto: auto !== false && !(major === 1 && /^(1|true)$/i.test(off)),
-    reserved: typeof kept === "number" ? kept : text(kept)?.match(/^[\d.]+%$/)?.[0],
-    outputMax: (major === 1 && Number(outputMax)) || undefined,
-  }
 }
 
 function isWrapped(providerID: string, provider: Fields, settings: Settings): boolean {

@@ -1,5 +1,5 @@
 import { enlargeAdvice, tokens } from "../../plugin/window/advice"
-import { readers } from "../../plugin/window/servers"
+import { readers } from "../../plugin/window/ask-server"
 import { logFile } from "../../plugin/runtime/paths"
 import { warning, type Finding } from "./finding"
 import type { LogSummary, ModelEvents } from "./log-summary"

@@ -8,7 +8,7 @@ import {
 } from "../../plugin/window/compaction-point"
 import { withDefaultLimit, type Limit } from "../../plugin/window/default-limit"
 import { planLimits, type Plan } from "../../plugin/window/plan-limits"
-import type { ServerKind } from "../../plugin/window/servers"
+import type { ServerKind } from "../../plugin/window/servers/reader"
 import type { LoweredPoint } from "../../plugin/window/store"
 import type { Settings } from "../../plugin/runtime/options"
 import { problem, warning, type Finding } from "./finding"

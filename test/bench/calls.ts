@@ -37,7 +37,7 @@ async function merelyParse(pieces: Uint8Array[]) {
 }
 
 async function mendStream(pieces: Uint8Array[]) {
-  const reader = startMending(streamOf(pieces)).response.body!.getReader()
+  const reader = (await startMending(streamOf(pieces))).response.body!.getReader()
   while (!(await reader.read()).done);
 }
 

@@ -44,7 +44,7 @@ async function milliseconds(names: string[]) {
   const times: number[] = []
   for (const step of numbered("step", REPEATS)) {
     text = `${step}\n${text}${broken(step)}`
-    await project.hooks["chat.params"]({ sessionID: "s" })
+    project.nextReply()
     let elapsed = -performance.now()
     const finish = await project.begin("a", { alter: () => (elapsed -= performance.now()) })
     elapsed += performance.now()

@@ -3,6 +3,7 @@ import os from "node:os"
 import path from "node:path"
 import { diagnostics } from "../../plugin/hosts/v1/diagnostics"
 import { createRuntime } from "../../plugin/runtime/runtime"
+import { Pipeline } from "../../plugin/turn/pipeline"
 import { resolveSettings } from "../../plugin/runtime/settings"
 import { check } from "./toy-language"
 
@@ -25,12 +26,15 @@ export class EditedProject {
   readonly hooks: any
   private readonly lists: Lists = {}
 
+  readonly pipeline = new Pipeline()
+
   constructor(options: object = {}, files: Record<string, string> = {}) {
     const { settings } = resolveSettings([{ where: "test", options: { tmpDir: this.spills, ...options } }])
     const log = (event: string, fields: unknown) => void this.logged.push(`${event} ${JSON.stringify(fields)}`)
     this.hooks = diagnostics(
       createRuntime(settings, () => {}, log),
       { directory: this.root } as any,
+      this.pipeline as any,
     )
     for (const [name, text] of Object.entries(files)) this.save(name, text)
   }
@@ -41,9 +45,13 @@ export class EditedProject {
     this.lists[path.join(this.root, name)] = check(text)
   }
 
+  nextReply(sessionID = "s") {
+    this.pipeline.session(sessionID).stepStarted({ providerID: "local", id: "m" })
+  }
+
   /** One reply with one call, which gives the file this text. */
   async change(name: string, text: string, twist: Twist = {}) {
-    await this.hooks["chat.params"]({ sessionID: twist.sessionID ?? "s" })
+    this.nextReply(twist.sessionID)
     const finish = await this.begin(name, twist)
     this.save(name, text)
     return finish()

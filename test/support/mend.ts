@@ -1,28 +1,18 @@
-import type { ChatRequest } from "../../plugin/stream/chat"
-import { mendResponse } from "../../plugin/stream/mend-response"
-import type { ReplySettings } from "../../plugin/stream/reply"
-import type { Settled } from "../../plugin/stream/settle"
+import type { ChatRequest } from "../../plugin/wire/chat"
 import { eventsOf, type Turn } from "../../scripts/sandbox/scripted-model"
+import { pipelineWith } from "./pipeline"
 import { requestOffering } from "./tools"
 
-export interface Setup extends Partial<ReplySettings> {
+export interface Setup {
   request?: ChatRequest
+  textCalls?: boolean
+  bareJsonCalls?: string
 }
 
-/** Starts mending a body, and collects what the mender reports. */
-export function startMending(body: BodyInit, { request = requestOffering(), ...settings }: Setup = {}) {
-  const reports = { settled: [] as Settled[], withheld: [] as string[], failures: [] as unknown[] }
-  const response = mendResponse(
-    new Response(body, { headers: { "content-type": "text/event-stream" } }),
-    request,
-    { textCalls: true, bareJsonCalls: "read-only", ...settings },
-    {
-      settled: (call) => reports.settled.push(call),
-      withheld: (tool) => reports.withheld.push(tool),
-      failed: (error) => reports.failures.push(error),
-    },
-  )
-  return { response, reports }
+/** Sends one body through the pipeline, and collects what it reports. */
+export async function startMending(body: BodyInit, { request = requestOffering(), ...options }: Setup = {}) {
+  const { respond, ...reports } = pipelineWith(options)
+  return { response: await respond(request, async () => new Response(body)), ...reports }
 }
 
 export function streamOf(pieces: (string | Uint8Array)[]) {
@@ -57,16 +47,14 @@ export function readReply(raw: string) {
 }
 
 export async function mendPieces(pieces: (string | Uint8Array)[], setup?: Setup) {
-  const { response, reports } = startMending(streamOf(pieces), setup)
+  const { response, session, failures, logged } = await startMending(streamOf(pieces), setup)
   const reply = readReply(await response.text())
-  const refusals = reports.settled.flatMap(({ verdict }) => (verdict.outcome === "refused" ? [verdict.message] : []))
-  const refusedIds = reports.settled.flatMap((call) =>
-    call.verdict.outcome === "refused" ? [call.outgoing[0].id] : [],
-  )
+  const refusals = [...session.refusals.values()]
+  const withheld = logged.filter(({ event }) => event === "withheld").map(({ tool }) => tool)
   const runs = reply.calls
-    .filter(({ id }) => !refusedIds.includes(id))
+    .filter(({ id }) => !session.refusals.has(id))
     .map((call) => ({ tool: call.name, args: JSON.parse(call.arguments || "{}") }))
-  return { ...reply, ...reports, refusals, runs }
+  return { ...reply, failures, withheld, refusals, runs }
 }
 
 export function mendTurn(turn: Turn, setup: Setup & { chunk?: number } = {}) {

@@ -1,5 +1,6 @@
 import type { Schema } from "../../plugin/runtime/json-schema"
-import { toolsOf, type ChatRequest } from "../../plugin/stream/chat"
+import { offer } from "../../plugin/calls/tools"
+import type { ChatRequest } from "../../plugin/wire/chat"
 
 const text = { type: "string" }
 const flag = { type: "boolean" }
@@ -44,8 +45,9 @@ export const builtInSchemas: Record<string, Schema> = {
 
 export function requestOffering(schemas: Record<string, object> = builtInSchemas): ChatRequest {
   const tools = Object.entries(schemas).map(([name, parameters]) => ({ function: { name, parameters } }))
-  return { model: "m", stream: true, max_tokens: 32000, messages: [], tools }
+  return { stream: true, max_tokens: 32000, messages: [], tools }
 }
 
-export const offering = (schemas: Record<string, object>) => toolsOf(requestOffering(schemas))
+export const offering = (schemas: Record<string, object>) =>
+  new Map(Object.entries(schemas).map(([name, schema]) => [name, offer(name, () => schema)]))
 export const builtInTools = offering(builtInSchemas)

@@ -1,34 +1,24 @@
 import { isRecord } from "../../runtime/json-schema"
 import { offer, type Tool } from "../../calls/tools"
-import { Recent } from "../../runtime/recent"
-import type { Runtime } from "../../runtime/runtime"
-import { putPathFirst, readRequest } from "../../stream/chat"
-import { closingReply } from "../../stream/mend-response"
-import { CallDesk } from "../call-desk"
+import { stopLoops } from "../../turn/loop-limit"
+import { mendCalls } from "../../turn/mend-calls"
+import { admitCall, callFailed, callSucceeded } from "../../turn/tool-hooks"
 import { fromEffectSchema } from "./effect-schema"
+import { kindOf } from "./fetch-pipeline"
 import type { Feature } from "./mount"
-import { wrapProviderFetch, type Fetch } from "./provider-fetch"
 
-/** Agents whose requests offer no tools, and can run beside the session's own. */
-const SIDE_AGENTS = ["title", "summary", "compaction"]
-
-export const calls: Feature = (runtime, { client }) => {
+export const calls: Feature = (runtime, { client }, pipeline) => {
   if (!runtime.settings.repair) return {}
-  const desk = new CallDesk(runtime)
+  pipeline.use("loops", stopLoops)
+  pipeline.use("calls", mendCalls(runtime))
   const tools = new Map<string, Tool>()
-  /** By part id: advice for a failure of the tool's own, whose stored message no hook can change. */
-  const advice = new Recent<string, string>(500)
 
   return {
-    async config(config) {
-      wrapProviderFetch(config, runtime.settings, (next) => mendingFetch(next, desk, runtime))
-    },
-    async "chat.message"({ sessionID }) {
-      desk.startOver(sessionID)
-    },
-    async "chat.params"({ sessionID, agent, model }) {
-      if (SIDE_AGENTS.includes(agent)) return
-      const stop = desk.beginRequest(sessionID, `${model.providerID}/${model.id}`)
+    async "chat.params"({ sessionID, agent }) {
+      if (kindOf(agent) !== "step") return
+      const session = pipeline.session(sessionID)
+      session.tools = tools
+      const stop = session.takeInterruption()
       if (stop === undefined) return
       runtime.notify(stop, { sessionID })
       client.session.abort({ path: { id: sessionID } }).catch((error: unknown) => runtime.failed("abort", error))
@@ -40,53 +30,37 @@ export const calls: Feature = (runtime, { client }) => {
         offer(toolID, () => jsonSchema ?? fromEffectSchema(parameters)),
       )
     },
-    async "tool.execute.before"({ tool, sessionID, callID }, { args }) {
-      const repaired = desk.admit(sessionID, callID, tool, args, tools)
+    async "tool.execute.before"({ sessionID, callID, tool }, { args }) {
+      const repaired = admitCall(runtime, pipeline.call(sessionID, callID, tool), args)
       if (!repaired || !isRecord(args)) return
       // OpenCode keeps its own reference, so only a change in place reaches the tool.
       for (const key of Object.keys(args)) delete args[key]
       Object.defineProperties(args, Object.getOwnPropertyDescriptors(repaired))
     },
-    async "tool.execute.after"({ tool, sessionID, callID }, result) {
+    async "tool.execute.after"({ sessionID, callID, tool }, result) {
       if (tool === "invalid") {
         // This is how OpenCode answers a call that it could not read.
-        const tack = desk.failed(sessionID, callID, "tool", "unreadable")
-        if (tack) result.output += `\n${tack}`
+        const warning = callFailed(runtime, pipeline.call(sessionID, callID, "tool"), "unreadable")
+        if (warning) result.output += `\n${warning}`
         return
       }
-      const note = desk.succeeded(sessionID, callID)
+      const note = callSucceeded(pipeline.call(sessionID, callID, tool))
       if (note && typeof result.output === "string") result.output += `\n\n${note}`
     },
     async event({ event }) {
-      if (event.type === "session.deleted") desk.forget(event.properties.info.id)
       if (event.type !== "message.part.updated") return
       const { part } = event.properties
-      if (part.type !== "tool" || part.state.status !== "error" || advice.get(part.id) !== undefined) return
-      advice.set(part.id, desk.failed(part.sessionID, part.callID, part.tool, part.state.error) ?? "")
+      if (part.type !== "tool" || part.state.status !== "error") return
+      const call = pipeline.call(part.sessionID, part.callID, part.tool)
+      const { advice } = call.session
+      if (!advice.has(part.id)) advice.set(part.id, callFailed(runtime, call, part.state.error))
     },
     async "experimental.chat.messages.transform"(_, { messages }) {
-      if (advice.size === 0) return
       for (const part of messages.flatMap(({ parts }) => parts)) {
         if (part.type !== "tool" || part.state.status !== "error") continue
-        const tack = advice.get(part.id)
-        if (tack && !part.state.error.endsWith(tack)) part.state.error += `\n${tack}`
+        const warning = pipeline.session(part.sessionID).advice.get(part.id)
+        if (warning && !part.state.error.endsWith(warning)) part.state.error += `\n${warning}`
       }
     },
-  }
-}
-
-function mendingFetch(next: Fetch, desk: CallDesk, runtime: Runtime): Fetch {
-  return async (input, init) => {
-    const url = input instanceof Request ? input.url : String(input)
-    const request = runtime.guard("request", () => readRequest(url, init?.body))
-    if (!request) return next(input, init)
-    const headers = new Headers(init?.headers)
-    const sessionID = headers.get("x-session-id") ?? headers.get("x-opencode-session") ?? ""
-    const stop = desk.takeStop(sessionID)
-    if (stop !== undefined) return closingReply(stop, request.model)
-
-    const isReordered = runtime.guard("request", () => putPathFirst(request))
-    const response = await next(input, isReordered ? { ...init, body: JSON.stringify(request) } : init)
-    return runtime.guard("response", () => desk.mend(sessionID, request, response)) ?? response
   }
 }

@@ -1,6 +1,6 @@
 import type { Config } from "@opencode-ai/plugin"
 import type { Endpoint } from "../../window/ask-server"
-import { compactionPoint, type CompactionRules } from "../../window/compaction-point"
+import { compactionPoint, compactionRules } from "../../window/compaction-point"
 import { DEFAULT_COMPACT_AT, withDefaultLimit, type Limit } from "../../window/default-limit"
 import { isHosted } from "../../window/hosted-providers"
 import type { ManagedModel } from "../../window/model-window"
@@ -72,7 +72,8 @@ export function describeModel(
     remembered = plan.window
     runtime.guard("context-store", () => saveWindow(`${providerID}/${modelID}`, plan.window))
   }
-  return { providerID, modelID, apiID: api.id, declared, catalogue, hosted, rules: rulesOf(config), apply }
+  const rules = compactionRules(1, [config])
+  return { providerID, modelID, apiID: api.id, declared, catalogue, hosted, rules, apply }
 }
 
 /** How the provider's SDK reaches its server, for when we do not see its requests. */
@@ -95,14 +96,4 @@ function isUnset(limit: Limit, declared: Partial<Limit> = {}): boolean {
   if (declared.context !== undefined) return false
   const { context, input, output } = withDefaultLimit(declared)
   return limit.context === 0 || (limit.context === context && limit.input === input && limit.output === output)
-}
-
-function rulesOf(config: Config): CompactionRules {
-  const { auto, reserved } = (config as { compaction?: { auto?: boolean; reserved?: number } }).compaction ?? {}
-  return {
-    major: 1,
-    auto,
-    reserved,
-    outputMax: Number(process.env.OPENCODE_EXPERIMENTAL_OUTPUT_TOKEN_MAX) || undefined,
-  }
 }

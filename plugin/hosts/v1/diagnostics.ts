@@ -6,7 +6,6 @@ import type { Edit } from "../../diagnostics/review"
 import type { Spills } from "../../diagnostics/spill"
 import type { Result, Trimmer } from "../../diagnostics/trimmer"
 import { dataDirectory } from "../../runtime/paths"
-import { Recent } from "../../runtime/recent"
 import type { Runtime } from "../../runtime/runtime"
 import type { Feature } from "./mount"
 
@@ -20,16 +19,14 @@ interface Metadata {
 }
 
 const PATCHED_FILE = /^\*\*\* (?:Add|Update) File:(.+)$/gm
-const MAX_SESSIONS = 100
 const SWEEP_INTERVAL_MS = 60 * 60 * 1000
 
-export const diagnostics: Feature = (runtime, { directory }) => {
+export const diagnostics: Feature = (runtime, { directory }, pipeline) => {
   const { settings } = runtime
   if (!settings.diagnostics) return {}
 
   // OpenCode hands the same arguments object to both hooks, and never tells us of a call that failed.
   const textsBefore = new WeakMap<object, Map<string, string | undefined>>()
-  const editedInReply = new Recent<string, string[]>(MAX_SESSIONS)
   let config: { lsp?: unknown } | undefined
   let engine: Promise<Engine> | undefined
   let nextSweep = 0
@@ -40,7 +37,7 @@ export const diagnostics: Feature = (runtime, { directory }) => {
       file,
       label,
       before: textsBefore.get(args)?.get(file),
-      racing: (editedInReply.get(sessionID) ?? []).filter((each) => each === file).length > 1,
+      racing: pipeline.session(sessionID).edited.filter((each) => each === file).length > 1,
     })
     if (!Array.isArray(files)) return filesNamedIn(args, directory).map((file) => editOf(file, "this file"))
     return files.map(({ filePath, relativePath, type, movePath }) => ({
@@ -50,24 +47,18 @@ export const diagnostics: Feature = (runtime, { directory }) => {
     }))
   }
 
-  const guarded =
-    <Args extends unknown[]>(hook: (...args: Args) => Promise<void>) =>
-    (...args: Args) =>
-      hook(...args).catch((error: unknown) => runtime.failed("diagnostics", error))
-
   return {
     config: async (loaded) => void (config = loaded),
-    "chat.params": async ({ sessionID }) => editedInReply.delete(sessionID),
 
-    "tool.execute.before": guarded(async ({ tool, sessionID }, { args }) => {
+    "tool.execute.before": runtime.safely("diagnostics", async ({ tool, sessionID }, { args }) => {
       if ((config && !config.lsp) || !settings.tools.includes(tool)) return
       const files = filesNamedIn(args, directory)
       if (!files.length) return
       textsBefore.set(args, new Map(files.map((file) => [file, readText(file)])))
-      editedInReply.set(sessionID, [...(editedInReply.get(sessionID) ?? []), ...files])
+      pipeline.session(sessionID).edited.push(...files)
     }),
 
-    "tool.execute.after": guarded(async ({ tool, sessionID, args }, result) => {
+    "tool.execute.after": runtime.safely("diagnostics", async ({ tool, sessionID, args }, result) => {
       const metadata: Metadata = result?.metadata ?? {}
       const lists = metadata.diagnostics
       if (typeof lists !== "object" || !lists || !Object.keys(lists).length || typeof result.output !== "string") return
@@ -89,7 +80,7 @@ export const diagnostics: Feature = (runtime, { directory }) => {
       Object.assign(result, trimmed)
     }),
 
-    event: guarded(async ({ event }) => {
+    event: runtime.safely("diagnostics", async ({ event }) => {
       const sessionID = sessionThatForgot(event)
       if (sessionID === undefined) return
       if (engine) (await engine).trimmer.forget(sessionID)

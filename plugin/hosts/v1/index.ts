@@ -5,6 +5,5 @@ import { diagnostics } from "./diagnostics"
 import { mountPlugin } from "./mount"
 
 export function server(input: PluginInput, options: unknown): Promise<Hooks> {
-  // `context` wraps `fetch` outside `calls`, which must see the request as it is finally sent.
   return mountPlugin(input, options, [calls, context, diagnostics])
 }

@@ -3,22 +3,24 @@ import type { Hooks, PluginInput } from "@opencode-ai/plugin"
 import { stand } from "../../runtime/election"
 import { createRuntime, logStart, type Runtime } from "../../runtime/runtime"
 import { loadSettings } from "../../runtime/settings"
+import { FetchPipeline } from "./fetch-pipeline"
 
 /** One of toolmend's fixes, as OpenCode 1.x hooks. It must do nothing until a hook is called. */
-export type Feature = (runtime: Runtime, input: PluginInput) => Hooks
+export type Feature = (runtime: Runtime, input: PluginInput, pipeline: FetchPipeline) => Hooks
 
 type Hook = (...args: unknown[]) => Promise<void>
 
 interface Copy {
   runtime: Runtime
+  pipeline: FetchPipeline
   leads: () => boolean
-  ownHooks: Hooks
+  ownHooks: Hooks[]
 }
 
 /** The plugin's entry: all its features as one set of hooks. */
 export async function mountPlugin(input: PluginInput, options: unknown, features: Feature[]): Promise<Hooks> {
-  const copy = await start(input, "plugin", options)
-  return combine([copy.ownHooks, ...features.map((feature) => feature(copy.runtime, input))], copy.leads)
+  const { runtime, pipeline, ownHooks, leads } = await start(input, "plugin", options)
+  return combine([...ownHooks, ...features.map((feature) => feature(runtime, input, pipeline))], leads)
 }
 
 const builtIn = new WeakMap<object, Copy>()
@@ -28,21 +30,22 @@ export async function mountBuiltIn(input: PluginInput, feature: Feature): Promis
   const started = builtIn.get(input.client)
   const copy = started ?? (await start(input, "patch", undefined))
   builtIn.set(input.client, copy)
-  return combine([started ? {} : copy.ownHooks, feature(copy.runtime, input)], copy.leads)
+  return combine([...(started ? [] : copy.ownHooks), feature(copy.runtime, input, copy.pipeline)], copy.leads)
 }
 
 async function start(input: PluginInput, via: "plugin" | "patch", options: unknown): Promise<Copy> {
   const resolved = await loadSettings([input.worktree, input.directory], options)
   const { settings, complaints } = resolved
   const runtime = createRuntime(settings, (message) => show(input, message))
-  const ownHooks: Hooks = {
+  const pipeline = new FetchPipeline(runtime)
+  const startUp: Hooks = {
     config: async () => logStart(runtime, via, resolved),
     // Any sooner, and the session's screen is drawn over the toast.
     "chat.params": async ({ sessionID }) => {
       if (complaints.length) runtime.notify(complaints.join("\n"), { sessionID, once: "options" })
     },
   }
-  return { runtime, ownHooks, leads: stand(input.client, via, options) }
+  return { runtime, pipeline, ownHooks: [startUp, pipeline.hooks], leads: stand(input.client, via, options) }
 }
 
 function show({ client }: PluginInput, message: string): void {

@@ -1,18 +1,16 @@
-import { Recent } from "../../runtime/recent"
+import type { Pipeline } from "../../turn/pipeline"
 import type { Context } from "./api"
 
 const PREFIX = "[toolmend] "
-const MAX_SESSIONS = 500
 
 /**
  * 2.x gives a server plugin no toast, so a notice is a message in the session. One that is posted during a turn's
  * last step has the model asked again, so it waits until another step is certain, or the session is idle.
  */
 export class Notices {
-  private readonly waiting = new Recent<string, string[]>(MAX_SESSIONS)
-
   constructor(
     private readonly context: Context,
+    private readonly pipeline: Pipeline,
     private readonly failed: (error: unknown) => void,
   ) {}
 
@@ -31,7 +29,7 @@ export class Notices {
   }
 
   show(message: string, sessionID: string): void {
-    this.waiting.set(sessionID, [...(this.waiting.get(sessionID) ?? []), PREFIX + message])
+    this.pipeline.session(sessionID).notices.push(PREFIX + message)
     this.context.session
       .wait({ sessionID })
       .then(() => this.post(sessionID))
@@ -39,9 +37,7 @@ export class Notices {
   }
 
   private async post(sessionID: string): Promise<void> {
-    const texts = this.waiting.get(sessionID) ?? []
-    this.waiting.delete(sessionID)
-    for (const text of texts) {
+    for (const text of this.pipeline.session(sessionID).notices.splice(0)) {
       await this.context.session.synthetic({ sessionID, text, description: text, resume: false }).catch(this.failed)
     }
   }

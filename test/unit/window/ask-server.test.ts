@@ -105,9 +105,9 @@ test.each([
   },
 )
 
-function watched(pace = { slow: false }) {
+function watched(slowServers = new Set<string>()) {
   let heard = () => {}
-  const watch = new ServerProbe(pace, () => heard())
+  const watch = new ServerProbe(slowServers, () => heard())
   const answerTo = (act: () => void) => new Promise<void>((resolve) => ((heard = resolve), act()))
   return { watch, answerTo }
 }
@@ -136,8 +136,8 @@ test("a slow server is waited for once, whatever the model, and its late answer 
   const { other } = serve(windowServers.vllm(() => 8192))
   const gate = Promise.withResolvers<void>()
   const endpoint = await endpointOf((request, response) => void gate.promise.then(() => other(request, response)))
-  const pace = { slow: false }
-  const [first, second] = [watched(pace), watched(pace)]
+  const slowServers = new Set<string>()
+  const [first, second] = [watched(slowServers), watched(slowServers)]
   const answered = first.answerTo(() => first.watch.beforeRequest(endpoint))
   await first.watch.settled
   expect(first.watch.window).toBeUndefined()

@@ -29,30 +29,30 @@ test.each([
     undefined,
   ],
 ] as [string, [number, ...boolean[]][], number | undefined][])("empty calls: %s", (_, replies, depth) => {
-  const gauge = new SessionUsage()
+  const usage = new SessionUsage()
   const depths = replies.map(([prompt, ...calls]) => {
-    for (const empty of calls) gauge.called(empty)
-    return gauge.emptyCallDepth(prompt)
+    for (const empty of calls) usage.called(empty)
+    return usage.emptyCallDepth(prompt)
   })
   expect(depths.at(-1)).toBe(depth)
 })
 
 test("an estimate builds on the server's last count, until the history shrinks", () => {
-  const gauge = new SessionUsage()
-  gauge.counted(40_000, 15_000)
-  expect([gauge.estimate(44_000), gauge.estimate(44_000, true), gauge.estimate(8000)]).toEqual([16_000, 16_250, 2000])
+  const usage = new SessionUsage()
+  usage.measured = { bytes: 40_000, tokens: 15_000 }
+  expect([usage.estimate(44_000), usage.estimate(44_000, true), usage.estimate(8000)]).toEqual([16_000, 16_250, 2000])
 })
 
 test.each([
   ["the prompt itself stays over the point", { prompt: 61_000, completion: 20 }, 61_020],
   ["long replies fill the room that was freed", { prompt: 40_000, completion: 25_000 }, undefined],
-])("compacting after every step is a stall only if %s", (_, usage, stalledAt) => {
-  const gauge = new SessionUsage()
+])("compacting after every step is a stall only if %s", (_, tokens, stalledAt) => {
+  const usage = new SessionUsage()
   for (let round = 0; round < 2; round++) {
-    expect(gauge.stalledAt).toBeUndefined()
-    gauge.compactionStarted()
-    gauge.stepStarted(gauge)
-    gauge.replied(usage, 60_000)
+    expect(usage.stalledAt).toBeUndefined()
+    usage.compactionStarted()
+    usage.stepStarted(usage)
+    usage.replied(tokens, 60_000)
   }
-  expect(gauge.stalledAt).toBe(stalledAt)
+  expect(usage.stalledAt).toBe(stalledAt)
 })

@@ -4,12 +4,13 @@ import { cutOff } from "../calls/refusal"
 import type { Change } from "../calls/rules/apply-rules"
 import { unrunnableCall } from "../calls/unrunnable-call"
 import type { Tools } from "../calls/tools"
-import type { StreamedCall } from "./assemble"
+import type { Runtime } from "../runtime/runtime"
+import type { StreamedCall } from "../wire/assemble-calls"
 
 /** What goes to OpenCode for one call of the model's, and why. Joined calls go out as several. */
 export interface Settled {
   verdict: Verdict
-  outgoing: (Call & { id: string; extras: object })[]
+  outgoing: (Call & { id: string; extras: Record<string, unknown> })[]
 }
 
 /** Nine letters and digits, the one form that every chat template accepts. */
@@ -23,24 +24,18 @@ export function settle(
   tools: Tools,
   wasCut: boolean,
   earlier: Change[],
-  failed: (error: unknown) => void,
+  runtime: Runtime,
 ): Settled {
-  const attempt = <Result>(run: () => Result, otherwise: Result): Result => {
-    try {
-      return run()
-    } catch (error) {
-      failed(error)
-      return otherwise
-    }
-  }
   const asItCame: Verdict = wasCut
     ? { outcome: "refused", kind: "cut-off", tool: undefined, message: `${cutOff().message}.` }
     : { outcome: "unchanged", empty: false }
-  let verdict = attempt(() => mendCall(call, tools, wasCut), asItCame)
+  let verdict = runtime.guard("stream", () => mendCall(call, tools, wasCut)) ?? asItCame
   let calls: Call[] = [{ name: call.name, arguments: call.arguments }]
   if (verdict.outcome === "refused") {
     const refused = verdict
-    calls = [attempt(() => unrunnableCall(call, refused, tools), { name: "invalid", arguments: "{}" })]
+    calls = [
+      runtime.guard("stream", () => unrunnableCall(call, refused, tools)) ?? { name: "invalid", arguments: "{}" },
+    ]
   } else if (verdict.outcome === "repaired") {
     calls = verdict.calls
     verdict = { ...verdict, changes: [...earlier, ...verdict.changes] }

@@ -30,11 +30,11 @@ export class EventSplitter {
   }
 }
 
-/** An event's data, or `undefined` for a comment. */
-export function dataOf(event: string): string | undefined {
-  if (event.startsWith("data:") && !event.includes("\n")) return event.slice(5)
-  const lines = event.split("\n").filter((line) => line.startsWith("data:"))
-  return lines.length ? lines.map((line) => line.slice(5)).join("\n") : undefined
+/** One field of an event, such as `data:`. A comment has none. */
+export function fieldOf(event: string, field: string): string | undefined {
+  if (event.startsWith(field) && !event.includes("\n")) return event.slice(field.length)
+  const lines = event.split("\n").filter((line) => line.startsWith(field))
+  return lines.length ? lines.map((line) => line.slice(field.length)).join("\n") : undefined
 }
 
 export function toEvent(data: unknown): string {

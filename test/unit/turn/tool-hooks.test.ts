@@ -1,32 +1,31 @@
 import { expect, test } from "bun:test"
-import { CallDesk } from "../../../plugin/hosts/call-desk"
-import { createRuntime } from "../../../plugin/runtime/runtime"
-import { resolveSettings } from "../../../plugin/runtime/settings"
+import { admitCall } from "../../../plugin/turn/tool-hooks"
+import { pipelineWith } from "../../support/pipeline"
 import { eventsOf } from "../../../scripts/sandbox/scripted-model"
-import { builtInTools, requestOffering } from "../../support/tools"
+import { requestOffering } from "../../support/tools"
 
-function deskWith(options = {}, log = () => {}) {
-  const desk = new CallDesk(createRuntime(resolveSettings([{ where: "here", options }]).settings, () => {}, log))
-  const reply = (session: string, ...calls: object[]) => {
-    desk.beginRequest(session, "local/m")
+function sessionsWith(options = {}, log?) {
+  const { runtime, pipeline, respond } = pipelineWith(options, log)
+  const reply = async (session: string, ...calls: object[]) => {
     const events = eventsOf({ calls: calls.map((args) => ({ name: "write", args })) })
-    return desk.mend(session, requestOffering(), new Response(events.join(""))).text()
+    return (await respond(requestOffering(), async () => new Response(events.join("")), { session })).text()
   }
+  const takeStop = (session: string) => pipeline.session(session).loop.takeStop()
   const refusal = (session: string) => {
     try {
-      desk.admit(session, "call_0", "write", {}, builtInTools)
+      admitCall(runtime, { session: pipeline.session(session), id: "call_0", tool: "write" }, {})
       return undefined
     } catch (error) {
       return (error as Error).message
     }
   }
-  return { desk, reply, refusal }
+  return { takeStop, reply, refusal }
 }
 
 const good = { filePath: "a", content: "" }
 
 test("parallel sessions share no verdict, though their call ids are the same", async () => {
-  const { reply, refusal } = deskWith()
+  const { reply, refusal } = sessionsWith()
   await Promise.all([reply("one", {}), reply("two", good)])
   expect([refusal("one"), refusal("two")]).toEqual([expect.stringContaining("no arguments"), undefined])
   await reply("one", good)
@@ -34,7 +33,7 @@ test("parallel sessions share no verdict, though their call ids are the same", a
 })
 
 test("a run of failures is one session's, counts once a reply, and ends at a different failure", async () => {
-  const { desk, reply, refusal } = deskWith()
+  const { takeStop, reply, refusal } = sessionsWith()
   await reply("one", {}, {}, {}, {}, {}, {})
   await reply("two", {})
   await reply("one", {})
@@ -43,9 +42,9 @@ test("a run of failures is one session's, counts once a reply, and ends at a dif
   expect(refusal("one")).toContain("3 times in a row")
   await reply("one", { content: "" })
   for (let count = 0; count < 5; count++) await reply("one", {})
-  expect(desk.takeStop("one")).toBeUndefined()
+  expect(takeStop("one")).toBeUndefined()
   await reply("one", {})
-  expect([desk.takeStop("two"), desk.takeStop("one"), desk.takeStop("one")]).toEqual([
+  expect([takeStop("two"), takeStop("one"), takeStop("one")]).toEqual([
     undefined,
     expect.stringContaining("write"),
     undefined,
@@ -53,13 +52,13 @@ test("a run of failures is one session's, counts once a reply, and ends at a dif
 })
 
 test("the loop guard can be switched off", async () => {
-  const { desk, reply, refusal } = deskWith({ loopGuard: false })
+  const { takeStop, reply, refusal } = sessionsWith({ loopGuard: false })
   for (let count = 0; count < 7; count++) await reply("one", {})
-  expect([desk.takeStop("one"), refusal("one")]).toEqual([undefined, expect.not.stringContaining("in a row")])
+  expect([takeStop("one"), refusal("one")]).toEqual([undefined, expect.not.stringContaining("in a row")])
 })
 
 test("a refusal stands even if recording it fails", async () => {
-  const { reply, refusal } = deskWith({}, (event?: string) => {
+  const { reply, refusal } = sessionsWith({}, (event?: string) => {
     if (event !== "error") throw new Error("ours")
   })
   await reply("one", { ...good, append: true })

@@ -1,6 +1,5 @@
 import { describe, expect, test } from "bun:test"
-import { putPathFirst, readRequest } from "../../../plugin/stream/chat"
-import { mendResponse } from "../../../plugin/stream/mend-response"
+import { pipelineWith } from "../../support/pipeline"
 import { eventsOf } from "../../../scripts/sandbox/scripted-model"
 import { mendPieces, mendTurn, readReply, startMending } from "../../support/mend"
 import { requestOffering } from "../../support/tools"
@@ -14,14 +13,15 @@ const [A, B] = ['{"filePath":"a"}', '{"filePath":"b"}']
 const HERMES = `<tool_call>{"name": "read", "arguments": ${A}}</tool_call>`
 
 /** A reply that the test feeds by hand, reading after each event. */
-function live() {
+async function live() {
   let server: ReadableStreamDefaultController
   const state = { cancelled: undefined as unknown }
   const body = new ReadableStream({
     start: (controller) => void (server = controller),
     cancel: (reason) => void (state.cancelled = reason),
   })
-  const reader = startMending(body).response.body!.getReader()
+  const reader = (await startMending(body)).response.body!.getReader()
+  await reader.read()
   const next = async () => Buffer.from((await reader.read()).value!).toString()
   const send = (text: string) => (server.enqueue(Buffer.from(text)), next())
   return { send, next, reader, state, fail: (error: Error) => server.error(error) }
@@ -104,13 +104,15 @@ describe("deltas", () => {
 describe("a cut", () => {
   const calls = [A, B].map((args) => ({ name: "read", args }))
 
-  test.each([{ finish: "length" }, { finish: "content_filter" }, { completionTokens: 32000 }])(
-    "%j stops the last call only",
-    async (end) => {
-      const { runs, refusals } = await mendTurn({ calls, ...end })
-      expect([runs, refusals]).toEqual([[read("a")], [expect.stringContaining("cut off")]])
-    },
-  )
+  test.each([
+    { finish: "length" },
+    { finish: "content_filter" },
+    { finish: "repetition" },
+    { completionTokens: 32000 },
+  ])("%j stops the last call only", async (end) => {
+    const { runs, refusals } = await mendTurn({ calls, ...end })
+    expect([runs, refusals]).toEqual([[read("a")], [expect.stringContaining("cut off")]])
+  })
 
   test("one token short of the limit is none", async () => {
     expect((await mendTurn({ calls, completionTokens: 31999 })).runs).toHaveLength(2)
@@ -164,7 +166,7 @@ describe("calls written as text", () => {
 
 describe("as without us", () => {
   test("prose and reasoning go on event by event, unchanged", async () => {
-    const { send } = live()
+    const { send } = await live()
     const deltas = [
       { reasoning_content: "Is a < b" },
       { content: "Use a <div>, or" },
@@ -175,13 +177,13 @@ describe("as without us", () => {
   })
 
   test("markup is let go as soon as prose follows it", async () => {
-    const { send } = live()
+    const { send } = await live()
     expect(readReply(await send(event({ content: `See ${HERMES}` }))).text).toBe("See ")
     expect(readReply(await send(event({ content: " is the form" }))).text).toBe(`${HERMES} is the form`)
   })
 
   test("a held call shows its tool, and keeps the connection looking alive", async () => {
-    const { send } = live()
+    const { send } = await live()
     expect(readReply(await send(event(piece({ index: 0, id: "a" }, "write", "{")))).calls).toEqual([
       { id: "a", name: "write", arguments: "" },
     ])
@@ -211,15 +213,22 @@ describe("as without us", () => {
     expect([chunks.at(-1), raw.slice(-14)]).toEqual([usage, "data: [DONE]\n\n"])
   })
 
-  test("an error in the stream arrives, and no held call after it", async () => {
-    const error = 'data: {"error":{"message":"out of memory"}}\n\n'
-    const { raw } = await mendPieces([event(piece({ index: 0, id: "a" }, "Read", A)), error, "data: [DONE]\n\n"])
-    expect(raw).toEndWith(`${error}data: [DONE]\n\n`)
+  test.each([
+    'data: {"error":{"message":"out of memory"}}',
+    'data:{"object":"error","message":"out of memory"}',
+    'error: {"message":"out of memory"}',
+  ])("%s arrives, and no held call with it", async (error) => {
+    const { raw } = await mendPieces([
+      event(piece({ index: 0, id: "a" }, "Read", A)),
+      `${error}\n\n`,
+      "data: [DONE]\n\n",
+    ])
+    expect(JSON.parse(raw.slice(raw.lastIndexOf("data:") + 5)).error.message).toBe("out of memory")
     expect(raw).not.toContain("filePath")
   })
 
   test("a broken connection gives the held text, then its own error", async () => {
-    const { send, next, fail } = live()
+    const { send, next, fail } = await live()
     await send(event({ content: "<tool_call>{" }))
     const error = new DOMException("Aborted", "AbortError")
     fail(error)
@@ -228,24 +237,9 @@ describe("as without us", () => {
   })
 
   test("cancelling reaches the server", async () => {
-    const { reader, state } = live()
+    const { reader, state } = await live()
     await reader.cancel("enough")
     expect(state.cancelled).toBe("enough")
-  })
-
-  test.each([new Response("busy", { status: 503 }), Response.json({ choices: [] })])(
-    "an error or a whole reply is the same object",
-    (response) => {
-      expect(mendResponse(response, requestOffering(), {} as any, {} as any)).toBe(response)
-    },
-  )
-
-  test("only a streamed chat completion with tools is read", () => {
-    const [url, request] = ["http://127.0.0.1/v1/chat/completions?v=1", requestOffering()]
-    expect(readRequest(url, JSON.stringify(request))).toEqual(request)
-    expect(readRequest("http://127.0.0.1/v1/messages", JSON.stringify(request))).toBeUndefined()
-    expect(readRequest(url, JSON.stringify({ ...request, stream: false }))).toBeUndefined()
-    expect(readRequest(url, JSON.stringify({ ...request, tools: [] }))).toBeUndefined()
   })
 })
 
@@ -267,10 +261,10 @@ test("when our own code fails, a call goes on as it came, unless it was cut", as
   })
 })
 
-test("write's path goes first, once", () => {
-  const request = requestOffering()
-  expect([putPathFirst(request), putPathFirst(request)]).toEqual([true, false])
-  const { properties, required } = request.tools!.at(-1)!.function!.parameters!
+test("write's path goes first", async () => {
+  let sent = ""
+  await pipelineWith().respond(requestOffering(), async (body) => ((sent = body), new Response("")))
+  const { properties, required } = JSON.parse(sent).tools.at(-1).function.parameters
   expect([Object.keys(properties!), required]).toEqual([
     ["filePath", "content"],
     ["filePath", "content"],

@@ -4,25 +4,10 @@ import type { Config } from "@opencode-ai/plugin"
 import type { Settings } from "../../runtime/options"
 import { dataDirectory } from "../../runtime/paths"
 
-export type Fetch = (input: string | URL | Request, init?: RequestInit) => Promise<Response>
-
 type Provider = NonNullable<Config["provider"]>[string]
 
 const COMPATIBLE_SDK = "@ai-sdk/openai-compatible"
 const CATALOGUED_LOCAL_SERVERS = ["lmstudio"]
-
-/** Wraps the `fetch` of each OpenAI-compatible provider in the config, around any that is already set. */
-export function wrapProviderFetch(
-  config: Config,
-  settings: Settings,
-  wrap: (next: Fetch, providerID: string) => Fetch,
-): void {
-  for (const id of providersToWrap(config, settings)) {
-    const options = (((config.provider ??= {})[id] ??= {}).options ??= {})
-    const next = typeof options.fetch === "function" ? (options.fetch as Fetch) : undefined
-    options.fetch = wrap(next ?? ((input, init) => fetch(input, init)), id)
-  }
-}
 
 export function providersToWrap(config: Config, { includeProviders, excludeProviders }: Settings): string[] {
   const signedIn = oauthProviders()

@@ -1,0 +1,48 @@
+import type { Tools } from "../calls/tools"
+import { SessionUsage } from "../window/session-usage"
+import { LoopLimit } from "./loop-limit"
+
+/** All that is remembered of one of OpenCode's sessions. */
+export class Session {
+  /** `provider/model` of the latest step, for the log. */
+  model: string | undefined
+  /** The tools of the latest step, where the host says which they are. */
+  tools: Tools = new Map()
+  /** The latest reply came through the pipeline, so its calls need no second look. */
+  isMended = false
+  /** By call id, for the latest reply: the message that refuses a call, or the note that follows its result. */
+  readonly refusals = new Map<string, string>()
+  readonly notes = new Map<string, string>()
+  /** By part id, on 1.x: advice for a failure of the tool's own, whose stored message no hook can change. */
+  readonly advice = new Map<string, string | undefined>()
+  /** The files that the latest reply has edited. */
+  edited: string[] = []
+  /** Notices that wait for a moment at which they can be shown. */
+  readonly notices: string[] = []
+  readonly loop = new LoopLimit()
+  readonly usage = new SessionUsage()
+
+  constructor(readonly id: string) {}
+
+  /** The user has spoken. */
+  promptStarted(): void {
+    this.loop.reset()
+    this.usage.promptStarted()
+  }
+
+  /** The model is about to be asked for the agent's next step. */
+  stepStarted({ providerID, id }: { providerID: string; id: string }): void {
+    this.model = `${providerID}/${id}`
+    this.refusals.clear()
+    this.notes.clear()
+    this.edited = []
+    this.loop.nextReply()
+  }
+
+  /** Why the host should interrupt the session. Where the pipeline sees the traffic, it ends the turn itself. */
+  takeInterruption(): string | undefined {
+    const { isMended } = this
+    this.isMended = false
+    return isMended ? undefined : this.loop.takeStop()
+  }
+}

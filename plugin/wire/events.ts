@@ -1,0 +1,72 @@
+import type { Chunk } from "./chat"
+import type { ModelRequest } from "./request"
+
+/** A reply in batches: the events of one read from the network. Its last event is an `End` or a `Failure`. */
+export type Ask = (request: ModelRequest, signal: AbortSignal) => AsyncIterable<Event[]>
+
+export type Event = Text | Call | Usage | Finish | Failure | End | Other
+
+interface Sent {
+  /** What goes on to OpenCode: the server's own bytes, unless the event was changed. */
+  raw: string
+  /** Only for `wire/`, so that a changed event keeps the server's other fields. */
+  chunk?: Chunk
+}
+
+export interface Text extends Sent {
+  type: "text" | "reasoning"
+  text: string
+}
+
+export interface Call extends Sent {
+  type: "call"
+  pieces: CallPiece[]
+}
+
+export interface CallPiece {
+  index?: number
+  id?: string
+  name: string
+  arguments: string
+  /** The arguments came as an object, and not as text. */
+  wasObject?: boolean
+  /** A server's own fields, such as a thought signature that it wants back. */
+  extras?: Record<string, unknown>
+}
+
+export interface Tokens {
+  prompt: number
+  completion: number
+}
+
+export interface Usage extends Sent, Tokens {
+  type: "usage"
+}
+
+export interface Finish extends Sent {
+  type: "finish"
+  reason: "stop" | "calls" | "limit" | "filter" | "repetition" | "failure"
+}
+
+/** An HTTP error, an error in the stream, or a connection that broke. */
+export interface Failure extends Sent {
+  type: "failure"
+  /** The server's own words. */
+  body: string
+  /** Of an HTTP error. */
+  head?: ResponseInit
+  /** What `fetch` or the body threw, which is thrown again for OpenCode. */
+  thrown?: { reason: unknown }
+}
+
+export interface End extends Sent {
+  type: "end"
+}
+
+export interface Other extends Sent {
+  type: "other"
+  /** The status and headers, in the first event of a reply. */
+  head?: ResponseInit
+  /** It did not parse, and may have held a piece of a call. */
+  isTorn?: boolean
+}

@@ -1,0 +1,48 @@
+import type { Chunk, Delta } from "./chat"
+import type { Call, CallPiece, Event, Finish, Text, Tokens, Usage } from "./events"
+import { toEvent } from "./sse"
+
+const OUR_OWN: Chunk = { id: "toolmend", object: "chat.completion.chunk", created: 0 }
+
+/** `event` with other text. */
+export function withText(event: Text, text: string): Text {
+  const [choice] = event.chunk?.choices ?? []
+  const delta: Delta = { ...choice?.delta }
+  const fields = event.type === "text" ? (["content"] as const) : (["reasoning_content", "reasoning"] as const)
+  for (const field of fields) if (delta[field]) delta[field] = text
+  return { ...event, text, raw: toEvent({ ...event.chunk, choices: [{ ...choice, delta }] }) }
+}
+
+export function textEvent(text: string): Text {
+  return { type: "text", text, raw: toEvent(chunkOf({ role: "assistant", content: text })) }
+}
+
+/** A piece with no id goes on with a call that has been opened. `like` gives the reply's id and model. */
+export function callEvent(piece: CallPiece, like?: Event): Call {
+  const { index, id, name, arguments: text, extras } = piece
+  const parts = id ? { id, type: "function", function: { name, arguments: text } } : { function: { arguments: text } }
+  const chunk = chunkOf({ tool_calls: [{ ...extras, index, ...parts }] }, like?.chunk)
+  return { type: "call", pieces: [piece], raw: toEvent(chunk) }
+}
+
+/** `sent` is the server's own, whose other fields are kept. */
+export function finishEvent(reason: "stop" | "calls", sent?: Finish): Finish {
+  if (sent?.reason === reason) return sent
+  const chunk = sent?.chunk ?? chunkOf({})
+  const choice = { ...chunk.choices?.[0], finish_reason: reason === "calls" ? "tool_calls" : reason }
+  return { type: "finish", reason, raw: toEvent({ ...chunk, choices: [choice] }) }
+}
+
+export function usageEvent({ prompt, completion }: Tokens): Usage {
+  const usage = { prompt_tokens: prompt, completion_tokens: completion, total_tokens: prompt + completion }
+  return { type: "usage", prompt, completion, raw: toEvent({ choices: [], usage }) }
+}
+
+/** A reply of our own that says `text` and ends the turn. */
+export function closingReply(text: string): Event[] {
+  return [textEvent(text), finishEvent("stop"), { type: "end", raw: "data: [DONE]\n\n" }]
+}
+
+function chunkOf(delta: Delta & { role?: string }, { id, object, created, model }: Chunk = OUR_OWN): Chunk {
+  return { id, object, created, model, choices: [{ index: 0, delta, finish_reason: null }] }
+}

@@ -1,0 +1,40 @@
+import { createRuntime } from "../../plugin/runtime/runtime"
+import { resolveSettings } from "../../plugin/runtime/settings"
+import { fitWindow } from "../../plugin/turn/fit-window"
+import { stopLoops } from "../../plugin/turn/loop-limit"
+import { mendCalls } from "../../plugin/turn/mend-calls"
+import { Pipeline } from "../../plugin/turn/pipeline"
+import { ModelWindows } from "../../plugin/window/model-windows"
+import type { ChatRequest } from "../../plugin/wire/chat"
+import type { Send } from "../../plugin/wire/read-reply"
+import { ModelRequest } from "../../plugin/wire/request"
+
+const model = { providerID: "local", id: "m" }
+/** Nothing that would ask a server or read the user's store. */
+const OFFLINE = { askServer: false, compactOnEmptyCalls: false }
+
+/** Every stage, with no OpenCode around it. */
+export function pipelineWith(options = {}, log?) {
+  const logged: any[] = []
+  const failures: unknown[] = []
+  const { settings } = resolveSettings([{ where: "here", options: { ...OFFLINE, ...options } }])
+  const record = (event, ...parts) =>
+    logged.push(Object.assign({ event }, ...parts.filter((part) => typeof part === "object")))
+  const runtime = createRuntime(settings, () => {}, log ?? record)
+  runtime.failed = (_, error) => void failures.push(error)
+  const described = { providerID: "local", modelID: "m", apiID: "m", hosted: false, apply() {} }
+  const window = new ModelWindows(runtime).add({ ...described, rules: { major: 1 } })
+
+  const pipeline = new Pipeline()
+  pipeline.use("loops", stopLoops)
+  pipeline.use("window", (next, turn) => fitWindow(runtime, window, next, turn))
+  if (settings.repair) pipeline.use("calls", mendCalls(runtime))
+
+  function respond(request: ChatRequest, send: Send, { session: id = "one", signal }: any = {}) {
+    const session = pipeline.session(id)
+    session.stepStarted(model)
+    const turn = { session, kind: "step" as const, model, endpoint: { baseURL: "http://127.0.0.1:1/v1" } }
+    return pipeline.respond(turn, new ModelRequest(request), send, signal)
+  }
+  return { runtime, pipeline, session: pipeline.session("one"), respond, logged, failures }
+}
