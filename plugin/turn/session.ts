@@ -2,6 +2,8 @@ import type { Tools } from "../calls/tools"
 import { SessionUsage } from "../window/session-usage"
 import { LoopLimit } from "./loop-limit"
 
+export type Deed = "repaired" | "refused" | "recovered" | "loop-stopped" | "file-mended" | "file-refused"
+
 /** All that is remembered of one of OpenCode's sessions. */
 export class Session {
   /** `provider/model` of the latest step, for the log. */
@@ -19,10 +21,16 @@ export class Session {
   edited: string[] = []
   /** Notices that wait for a moment at which they can be shown. */
   readonly notices: string[] = []
+  /** What toolmend has done since the user was last told. */
+  readonly tally = new Map<Deed, number>()
   readonly loop = new LoopLimit()
   readonly usage = new SessionUsage()
 
   constructor(readonly id: string) {}
+
+  count(deed: Deed): void {
+    this.tally.set(deed, (this.tally.get(deed) ?? 0) + 1)
+  }
 
   /** The user has spoken. */
   promptStarted(): void {

@@ -60,6 +60,7 @@ export function recordVerdict(runtime: Runtime, call: ToolCall, verdict: Verdict
     const kind = [...new Set(verdict.changes.map((change) => change.kind))].join(",")
     runtime.log("repaired", { tool }, ...verdict.changes.slice(0, 20).map((change) => change.what), { kind, model })
   }
+  if (verdict.outcome !== "unchanged") session.count(verdict.outcome)
   session.usage.called(empty)
 }
 
@@ -70,6 +71,7 @@ function countFailure(runtime: Runtime, call: ToolCall, message: string, cause: 
   const label = tool === "?" ? "tool" : tool
   if (count >= STOP_AT && session.loop.stop === undefined) {
     session.loop.stop = stopNotice(label, cause)
+    session.count("loop-stopped")
     runtime.log("loop-stopped", { tool, model: session.model })
   }
   return count >= WARN_AT ? loopWarning(label, count) : undefined
