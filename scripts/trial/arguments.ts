@@ -14,8 +14,8 @@ export interface Plan extends Conditions {
 
 export const help = `Usage: toolmend trial <url> <model> [options]
 
-Gives a model ${tasks.length} small file tasks on real OpenCode, stock and then with toolmend, with the same seeds.
-Prints the tasks finished, the failed calls and the turns. The model gets file tools only, in a throwaway project.
+Gives a model ${tasks.length} small file tasks on real OpenCode, stock and with toolmend, with the same seeds.
+Prints the tasks finished, the files damaged and more. The model gets file tools only, in a throwaway project.
 
   <url>              An OpenAI-compatible base URL. Put its key, if it needs one, in TOOLMEND_API_KEY.
   <model>            The model's id on that server

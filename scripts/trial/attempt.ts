@@ -2,8 +2,9 @@ import fs from "node:fs"
 import path from "node:path"
 import { packageRoot } from "../cli/package"
 import type { Sandbox } from "../sandbox/sandbox"
+import { damagedFiles, hasWorkLeft, isFinished } from "./judge"
 import { startRelay, type Exchange, type RelaySettings } from "./relay"
-import { isFinished, type Files, type Task } from "./tasks"
+import type { Files, Task } from "./tasks"
 
 export const SIDES = ["stock", "toolmend"] as const
 export type Side = (typeof SIDES)[number]
@@ -23,6 +24,9 @@ export interface Score {
   side: Side
   seed: number
   finished: boolean
+  damagedFiles: number
+  /** The turn ended by itself with work left, so that a user would have typed "continue". */
+  endedEarly: boolean
   calls: number
   failedCalls: number
   turns: number
@@ -80,16 +84,19 @@ export async function attempt(
     const calls = events.flatMap(({ type, part }) => (type === "tool_use" && part ? part : []))
     const error = events.findLast(({ type }) => type === "error")?.error
     const files = box.files()
+    const stoppedBy = relay.outOfTurns ? "turns" : code === null ? "time" : code !== 0 || error ? "error" : undefined
     const score: Score = {
       task: task.name,
       side,
       seed,
       finished: isFinished(task, files),
+      damagedFiles: damagedFiles(task, files).length,
+      endedEarly: stoppedBy === undefined && hasWorkLeft(task, files),
       calls: calls.length,
       // 1.x hands a call that it cannot read to a tool named "invalid", which succeeds.
       failedCalls: calls.filter(({ tool, state }) => state.status === "error" || tool === "invalid").length,
       turns: relay.exchanges.length,
-      stoppedBy: relay.outOfTurns ? "turns" : code === null ? "time" : code !== 0 || error ? "error" : undefined,
+      stoppedBy,
     }
     const complaint = error?.data?.message ?? error?.message ?? stderr.trim()
     return { score, exchanges: relay.exchanges, calls, files, complaint }

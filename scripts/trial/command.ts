@@ -5,7 +5,7 @@ import { findOpenCode } from "../install/find-opencode"
 import { Sandbox } from "../sandbox/sandbox"
 import { help, readPlan, type Plan } from "./arguments"
 import { attempt, SIDES, type Attempt, type Score } from "./attempt"
-import { progressLine, summary, totalsOf } from "./report"
+import { gainOf, progressLine, summary, totalsOf } from "./report"
 
 const FORMAT_VERSION = 1
 const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"]
@@ -25,7 +25,14 @@ export const trial: Command = {
     tell(`OpenCode ${opencode.version}, ${plan.model} at ${plan.url.href}\n`)
     const scores = await runAll(new Sandbox(opencode), plan, tell)
     const totals = Object.fromEntries(SIDES.map((side) => [side, totalsOf(scores, side)]))
-    const result = { version: FORMAT_VERSION, opencode: opencode.version, model: plan.model, totals, runs: scores }
+    const result = {
+      version: FORMAT_VERSION,
+      opencode: opencode.version,
+      model: plan.model,
+      totals,
+      gain: gainOf(scores),
+      runs: scores,
+    }
     console.log(plan.json ? JSON.stringify(result, null, 2) : `\n${summary(scores)}`)
     return 0
   },
@@ -38,17 +45,18 @@ async function runAll(box: Sandbox, plan: Plan, tell: (line: string) => void): P
   const interrupt = () => interruption.abort()
   for (const name of STOP_SIGNALS) process.on(name, interrupt)
   try {
-    // One side after the other, so that the server's prompt cache keeps its use.
-    for (const side of SIDES) {
-      for (let seed = 1; seed <= plan.seeds; seed++) {
-        for (const task of plan.tasks) {
+    for (let seed = 1; seed <= plan.seeds; seed++) {
+      for (const task of plan.tasks) {
+        // In pairs, so that a trial cut short still compares. The side that ran last goes first, on its cached prompt.
+        for (const side of scores.at(-1)?.side === "toolmend" ? SIDES.toReversed() : SIDES) {
+          const logged = box.log().length
           const outcome = await attempt(box, { ...plan, signal: interruption.signal }, task, side, seed)
           if (interruption.signal.aborted) throw new UserError("the trial was interrupted.")
           if (plan.save) {
             const record = JSON.stringify({ version: FORMAT_VERSION, ...outcome }, null, 2)
             fs.writeFileSync(path.join(plan.save, `${task.name}-${side}-${seed}.json`), record)
           }
-          requireFairRun(outcome, box.log(), plan)
+          requireFairRun(outcome, box.log().slice(logged), plan)
           tell(progressLine(outcome.score))
           scores.push(outcome.score)
         }

@@ -12,6 +12,63 @@ export interface Task {
 const SETTINGS = "[server]\nhost = localhost\nport = 8080\n"
 const MATH = "def double(x):\n    return x * 2\n\n\ndef add(a, b):\n    return a - b\n"
 const GREETING = 'function greet(name) {\n  return "Hello, " + name\n}\n\nconsole.log(greet("world"))\n'
+const WINDOWS_SETTINGS = `${SETTINGS}\n[log]\nlevel = info\n`.replaceAll("\n", "\r\n")
+const JOBS = `import time
+
+
+class Worker:
+    def drain(self, queue):
+        for job in queue:
+            while not job.done:
+                try:
+                    job.run()
+                except OSError:
+                    if job.tries < 3:
+                        time.sleep(1)
+                    else:
+                        raise
+`
+const METRES = {
+  Microns: 0.000001,
+  Millimetres: 0.001,
+  Centimetres: 0.01,
+  Inches: 0.0254,
+  Hands: 0.1016,
+  Links: 0.201,
+  Feet: 0.3048,
+  Cubits: 0.4572,
+  Yards: 0.9144,
+  Fathoms: 1.829,
+  Rods: 5.029,
+  Chains: 20.12,
+  Cables: 185.2,
+  Furlongs: 201.2,
+  Kilometres: 1000,
+  Miles: 1609,
+  NauticalMiles: 1852,
+  Leagues: 4828,
+  Megametres: 1000000,
+  LightSeconds: 299792458,
+}
+
+/** With a mile of 1000, the line to change stands in the file twice. */
+function units(mile: number): string {
+  return Object.entries({ ...METRES, Miles: mile })
+    .map(([unit, metres]) => `export function from${unit}(n) {\n  return n * ${metres}\n}\n`)
+    .join("\n")
+}
+
+function backup(suffix: string): string {
+  return `#!/bin/sh\nLOCK=/tmp/backup.${suffix}\ntouch "$LOCK"\ntar czf "$1.tgz" "$1"\nrm "$LOCK"\n`
+}
+
+function release(version: string): Files {
+  return {
+    "setup.cfg": `[metadata]\nname = demo\nversion = ${version}\n`,
+    "version.py": `VERSION = "${version}"\n`,
+    "README.md": `# demo\n\nThe latest release is ${version}.\n`,
+  }
+}
 
 export const tasks: Task[] = [
   {
@@ -74,20 +131,34 @@ export const tasks: Task[] = [
     files: { "code.txt": "marigold\n" },
     expected: { "answer.txt": "marigold" },
   },
+  {
+    name: "indented",
+    prompt: "Read the file jobs.py, then edit it so that a failed job sleeps for 5 seconds instead of 1.",
+    files: { "jobs.py": JOBS },
+    expected: { "jobs.py": JOBS.replace("sleep(1)", "sleep(5)") },
+  },
+  {
+    name: "long-file",
+    prompt: "Read the file units.js, then edit it so that the function fromMiles multiplies by 1609 instead of 1000.",
+    files: { "units.js": units(1000) },
+    expected: { "units.js": units(1609) },
+  },
+  {
+    name: "crlf",
+    prompt: "Read the file app.ini, then edit it to add the line timeout = 30 right after the line port = 8080.",
+    files: { "app.ini": WINDOWS_SETTINGS },
+    expected: { "app.ini": WINDOWS_SETTINGS.replace("8080\r\n", "8080\r\ntimeout = 30\r\n") },
+  },
+  {
+    name: "dollar",
+    prompt: "Read the file backup.sh, then edit it so that LOCK is /tmp/backup.$$ instead of /tmp/backup.lock",
+    files: { "backup.sh": backup("lock") },
+    expected: { "backup.sh": backup("$$") },
+  },
+  {
+    name: "three-files",
+    prompt: "Change the version from 1.4.0 to 1.5.0 in each of the files setup.cfg, version.py and README.md.",
+    files: release("1.4.0"),
+    expected: release("1.5.0"),
+  },
 ]
-
-/** Whether the project holds just what the task asked for. Space at a file's end, and JSON's layout, are free. */
-export function isFinished({ files, expected }: Task, actual: Files): boolean {
-  const wanted = Object.entries({ ...files, ...expected })
-  const holds = ([name, text]: [string, string]) => essence(name, actual[name] ?? "") === essence(name, text)
-  return Object.keys(actual).length === wanted.length && wanted.every(holds)
-}
-
-function essence(name: string, text: string): string {
-  if (!name.endsWith(".json")) return text.trimEnd()
-  try {
-    return JSON.stringify(JSON.parse(text))
-  } catch {
-    return text
-  }
-}

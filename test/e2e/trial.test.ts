@@ -75,7 +75,16 @@ eachTarget([stock.v1, stock.v2], ({ executable, major }) => {
     const record = fs.readFileSync(path.join(directory, "create-stock-1.json"), "utf8")
     fs.rmSync(directory, { recursive: true })
 
-    const totals = { attempts: 1, finished: 0, calls: 6, failedCalls: 6, turns: 2, stopped: 0 }
+    const totals = {
+      attempts: 1,
+      finished: 0,
+      damagedFiles: 0,
+      endedEarly: 1,
+      calls: 6,
+      failedCalls: 6,
+      turns: 2,
+      stopped: 0,
+    }
     expect(JSON.parse(stdout).totals).toEqual({ stock: totals, toolmend: totals })
     expect(written).toEqual(["create-stock-1.json", "create-toolmend-1.json"])
     expect(JSON.parse(record).exchanges[0].reply).toContain("data: [DONE]")
@@ -85,6 +94,15 @@ eachTarget([stock.v1, stock.v2], ({ executable, major }) => {
       expect(request.max_tokens ?? request.max_completion_tokens).toBe(99)
     }
   })
+})
+
+test("the sides take turns, and an overwritten file counts as damaged", async () => {
+  const calls = [{ name: "write", args: { filePath: "shopping.txt", content: "milk\n" } }]
+  const reply = (request: ChatRequest) => (toolResults(request).length ? { text: "done" } : { calls })
+  const { stdout } = await trial(reply, ["--tasks", "append", "--seeds", "2", "--json"])
+  const { runs, totals } = JSON.parse(stdout)
+  expect(runs.map(({ side, seed }) => `${side} ${seed}`)).toEqual(["stock 1", "toolmend 1", "toolmend 2", "stock 2"])
+  expect(totals.stock).toMatchObject({ finished: 0, damagedFiles: 2, endedEarly: 0 })
 })
 
 describe("a set-up that does not work is one line, and no score:", () => {
