@@ -68,12 +68,14 @@ export async function attempt(
   box.write(task.files)
   // OpenCode puts quotes and escapes on any argument that holds a space.
   const words = task.prompt.split(" ")
+  // 1.x would give up on a slow machine after five minutes, which punishes the side whose prompt is not yet cached.
+  const patience = { headerTimeout: conditions.timeoutMs, chunkTimeout: conditions.timeoutMs }
   const relay = await startRelay({ ...conditions, seed })
   try {
     const { code, stdout, stderr } = await box.run({
       baseURL: relay.baseURL,
       modelID: conditions.model,
-      connection: conditions.apiKey ? { apiKey: conditions.apiKey } : {},
+      connection: { ...(conditions.apiKey && { apiKey: conditions.apiKey }), ...(box.build.major === 1 && patience) },
       plugins: side === "toolmend" ? [{ spec: packageRoot }] : [],
       config: configFor(box.build.major, conditions.short),
       args: words.slice(0, -1),
