@@ -21,6 +21,10 @@ export const optionsSchema = {
     includeProviders: names("Providers whose traffic is mended even though they do not look OpenAI-compatible.", []),
     excludeProviders: names("Providers whose traffic is left alone. Their arguments are still repaired.", []),
 
+    fileGuard: on(
+      "Check edits, writes and paths against the files: mend what has one reading, and stop what loses work.",
+    ),
+
     context: on("Keep the context inside the model's window. Off switches off every option of this group."),
     compactAt: {
       type: "integer",

@@ -4,6 +4,24 @@ import { LoopLimit } from "./loop-limit"
 
 export type Deed = "repaired" | "refused" | "recovered" | "loop-stopped" | "file-mended" | "file-refused"
 
+interface Signal {
+  promise: Promise<void>
+  resolve(): void
+}
+
+/** A call that names a file, from its check to its result. */
+export interface RunningFileCall {
+  id: string
+  tool: string
+  file: string
+  checked: Signal
+  ended: Signal
+  /** The line that follows its result. */
+  note?: string
+  /** The file's text with the line endings that it should be left with. */
+  endings?: string
+}
+
 /** All that is remembered of one of OpenCode's sessions. */
 export class Session {
   /** `provider/model` of the latest step, for the log. */
@@ -19,6 +37,12 @@ export class Session {
   readonly advice = new Map<string, string | undefined>()
   /** The files that the latest reply has edited. */
   edited: string[] = []
+  /** On 1.x, the agent of the latest step. Its permission rules say which files a message may quote. */
+  agent: string | undefined
+  /** The latest reply's calls on files that have not ended yet. */
+  fileCalls: RunningFileCall[] = []
+  /** The files that the model has been shown with line numbers. */
+  readonly filesRead = new Set<string>()
   /** Notices that wait for a moment at which they can be shown. */
   readonly notices: string[] = []
   /** What toolmend has done since the user was last told. */
@@ -44,6 +68,7 @@ export class Session {
     this.refusals.clear()
     this.notes.clear()
     this.edited = []
+    this.fileCalls = []
     this.loop.nextReply()
   }
 

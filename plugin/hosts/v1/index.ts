@@ -2,8 +2,9 @@ import type { Hooks, PluginInput } from "@opencode-ai/plugin"
 import { calls } from "./calls"
 import { context } from "./context"
 import { diagnostics } from "./diagnostics"
+import { files } from "./files"
 import { mountPlugin } from "./mount"
 
 export function server(input: PluginInput, options: unknown): Promise<Hooks> {
-  return mountPlugin(input, options, [calls, context, diagnostics])
+  return mountPlugin(input, options, [calls, files, context, diagnostics])
 }

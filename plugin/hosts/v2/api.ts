@@ -1,3 +1,5 @@
+import type { Rule } from "../files/permissions"
+
 /**
  * The part of OpenCode 2.x's plugin context that toolmend uses.
  * Declared here because `@opencode/plugin` brings 400 MB of dependencies for a few types.
@@ -5,6 +7,7 @@
 export interface Context {
   readonly options: unknown
   readonly location: { directory: string; project?: { directory: string } }
+  readonly agent: { get(input: { agentID: string }): Promise<{ data: { permissions: Rule[] } }> }
   readonly tool: { hook: Register<ToolHooks> }
   readonly provider: { transform: Transform<{ list(): readonly ProviderRecord[] }> }
   readonly model: {
@@ -14,6 +17,7 @@ export interface Context {
   }
   readonly session: {
     hook: Register<SessionHooks>
+    get(input: { sessionID: string }): Promise<{ permissions?: Rule[] }>
     synthetic(input: SyntheticMessage): Promise<unknown>
     context(input: { sessionID: string }): Promise<StoredMessage[]>
     interrupt(input: { sessionID: string }): Promise<unknown>
@@ -71,10 +75,17 @@ export interface ModelCall {
   readonly kind: "primary" | "compaction" | "title" | "generate"
 }
 
+interface MessagePart {
+  text?: string
+  /** Of a tool's result. */
+  name?: string
+  result?: { type: string; value: unknown }
+}
+
 interface RequestDraft {
   readonly sessionID: string
   readonly model: ModelRef
-  messages: { role: string; content: readonly { text?: string }[] }[]
+  messages: { role: string; content: readonly MessagePart[] }[]
   tools: Record<string, { input: unknown }>
 }
 
@@ -89,6 +100,7 @@ interface SessionHooks {
 interface ToolCall {
   tool: string
   readonly sessionID: string
+  readonly agent: string
   readonly id: string
   input: unknown
 }

@@ -1,0 +1,126 @@
+import { compare, isBlank, lineEnd, lineNumbers, lineStart, wordsOf } from "../lines"
+import { refused, type Refused } from "../verdict"
+import { findNearest, type Nearest } from "./nearest"
+import { findPlaces } from "./places"
+import type { Reading } from "./readings"
+import { occurrences, type Search } from "./search"
+
+export const MAX_LISTED = 10
+const MAX_SHOWN_LINES = 24
+const MAX_SHOWN_LENGTH = 240
+/** Lines beyond the copy's length in which to look for its ends, in case it left some out. */
+const SLACK = 3
+
+const COPY_EXACTLY = "Copy oldString exactly from these lines, without their numbers."
+
+/** Lists each match with the line before it, which is what tells them apart. */
+export function explainAmbiguous(text: string, starts: number[], name: string): Refused {
+  const listed = starts.slice(0, MAX_LISTED).map((start) => start + Number(text[start] === "\n"))
+  const numbers = lineNumbers(text, listed)
+  const excerpts = listed.map((start, index) => {
+    const number = numbers[index] ?? 1
+    const lines = text.slice(lineStart(text, start, 1), lineEnd(text, start)).split("\n")
+    const column = start - lineStart(text, start)
+    return lines.map((line, at) => numbered(number - lines.length + 1 + at, line, column)).join("\n")
+  })
+  const count = starts.length > MAX_LISTED ? `more than ${MAX_LISTED}` : starts.length
+  return refused(
+    "ambiguous",
+    `Found multiple matches for oldString in ${name}, so nothing was changed. It fits ${count} places, ` +
+      `at lines ${numbers.join(", ")}:\n${[...new Set(excerpts)].join("\n--\n")}\n` +
+      "Add neighbouring lines to both strings until only one place fits, or set replaceAll to change them all.",
+  )
+}
+
+/** The place is clear, and what should stand there is not. */
+export function explainUnclear(text: string, start: number, end: number, name: string): Refused {
+  const [first = 1] = lineNumbers(text, [start])
+  const lines = text.slice(lineStart(text, start), lineEnd(text, Math.max(start, end - 1))).split("\n")
+  const shown = lines.slice(0, MAX_SHOWN_LINES).map((line, index) => numbered(first + index, line))
+  return refused(
+    "not-found",
+    `Could not find oldString in ${name}, so nothing was changed. These lines come close, but their indentation, ` +
+      `escapes or ends differ:\n${shown.join("\n")}\n${COPY_EXACTLY} Write newString in the same way.`,
+  )
+}
+
+export function explainMiss(search: Search, readings: Reading[], name: string): Refused {
+  const opening = `Could not find oldString in ${name}, so nothing was changed.`
+  const [nearest] = readings
+    .flatMap(({ oldString }) => findNearest(search, oldString) ?? [])
+    .sort((a, b) => b.score - a.score)
+  const shown = nearest && `The nearest lines are:\n${describe(search.text, nearest)}\n${COPY_EXACTLY}`
+  const applied = findApplied(search, readings, nearest)
+  if (applied === undefined) {
+    return refused(
+      "not-found",
+      `${opening} ${shown ?? "Nothing in the file is like it. Check the path, or read the file."}`,
+    )
+  }
+  const [line] = lineNumbers(search.text, [applied])
+  const advice = `newString is already there, at line ${line}: if that is this change, do not repeat it.`
+  return refused("already-applied", `${opening} ${advice}${shown ? ` ${shown}` : ""}`)
+}
+
+/** Where `newString` already stands. A short one counts only at the place that `oldString` resembles. */
+function findApplied(search: Search, readings: Reading[], nearest: Nearest | undefined): number | undefined {
+  for (const { newString = "" } of readings) {
+    if (!wordsOf(newString).length) continue
+    const exact = occurrences(search.text, newString, MAX_LISTED)
+    const starts = exact.length ? exact : findPlaces(search, newString).places.map(({ start }) => start)
+    const near = starts.find((start) => nearest && start <= nearest.end && start + newString.length >= nearest.start)
+    const found = near ?? (starts.length === 1 && newString.trim().length >= 8 ? starts[0] : undefined)
+    if (found !== undefined) return found
+  }
+  return undefined
+}
+
+/** The real lines, and how the copy departs from them. */
+function describe(text: string, { start, end, copied }: Nearest): string {
+  const top = lineStart(text, start, SLACK)
+  const [first = 1] = lineNumbers(text, [top])
+  const lines = text
+    .slice(top, lineEnd(text, end, SLACK))
+    .replace(/\n$/, "")
+    .split("\n")
+  const trimmed = (all: string[]) => all.map((line) => line.trim())
+  // The mark after the real lines keeps the copy's last from being paired with a far brace.
+  const stretches = compare([...trimmed(lines), "\n"], trimmed(copied))
+
+  const shown: number[] = []
+  const wrong: number[] = []
+  const invented: string[] = []
+  const range = (from: number, to: number) => Array.from({ length: Math.max(0, to - from) }, (_, index) => from + index)
+  if (!stretches.some(({ isSame, oldStart }) => isSame && !isBlank(lines[oldStart] ?? ""))) {
+    const above = text.slice(top, start).split("\n").length - 1
+    shown.push(...range(above, Math.min(lines.length, above + copied.length)))
+    wrong.push(...shown)
+  } else {
+    stretches.forEach(({ isSame, oldStart, oldEnd, newStart, newEnd }, index) => {
+      // At the edges, the file goes on where the copy does not.
+      const count = newEnd - newStart
+      const from = index === 0 ? Math.max(oldStart, oldEnd - count) : oldStart
+      const to = index === stretches.length - 1 ? Math.min(lines.length, oldStart + count) : oldEnd
+      shown.push(...range(from, to))
+      if (!isSame) wrong.push(...range(from, to))
+      if (!isSame && from === to) invented.push(...copied.slice(newStart, newEnd))
+    })
+  }
+
+  const isNearFault = (index: number) => wrong.slice(0, MAX_SHOWN_LINES).some((fault) => Math.abs(fault - index) <= 1)
+  const chosen = shown.length > MAX_SHOWN_LINES && wrong.length ? shown.filter(isNearFault) : shown
+  const excerpt = chosen.slice(0, MAX_SHOWN_LINES).map((index) => numbered(first + index, lines[index] ?? ""))
+  const faults = wrong.slice(0, MAX_LISTED).map((index) => first + index)
+  if (faults.length) excerpt.push(`oldString lacks or misquotes line ${faults.join(", ")}.`)
+  if (invented.length) excerpt.push(`The file does not have this line there: ${clip(invented[0]?.trim() || "(blank)")}`)
+  return excerpt.join("\n")
+}
+
+function numbered(number: number, line: string, column = 0): string {
+  const from = line.length > MAX_SHOWN_LENGTH ? Math.max(0, column - MAX_SHOWN_LENGTH / 2) : 0
+  return `${number}: ${from ? "…" : ""}${clip(line.slice(from))}`
+}
+
+function clip(line: string): string {
+  return line.length > MAX_SHOWN_LENGTH ? `${line.slice(0, MAX_SHOWN_LENGTH)}…` : line
+}

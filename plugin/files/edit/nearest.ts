@@ -1,0 +1,48 @@
+import { lineEnd, lineStart, similarity } from "../lines"
+import type { Search } from "./search"
+
+/** The lines most like a copy that is not in the file. They are only ever shown, never edited. */
+export interface Nearest {
+  start: number
+  end: number
+  copied: string[]
+  score: number
+}
+
+const MAX_CANDIDATES = 60
+const MAX_SCORED_LENGTH = 4000
+const MIN_SIMILARITY = 0.3
+
+/** The parts of each name, so that `maxRetries` is like `max_retries`. */
+function partsOf(text: string): string[] {
+  const parts = text.slice(0, MAX_SCORED_LENGTH).match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\s!-~]/g) ?? []
+  return parts.map((part) => part.toLowerCase())
+}
+
+export function findNearest(search: Search, copy: string): Nearest | undefined {
+  const copied = copy
+    .replace(/^\s*\n/, "")
+    .trimEnd()
+    .split("\n")
+  // Without its first letter, a part is found in either case.
+  const stems = (line: string) =>
+    partsOf(line)
+      .map((part) => part.slice(1))
+      .join(" ")
+  return bestLead(search, copied, copied) ?? bestLead(search, copied, copied.map(stems))
+}
+
+function bestLead(search: Search, copied: string[], probes: string[]): Nearest | undefined {
+  const { text } = search
+  const parts = partsOf(copied.join("\n"))
+  const hits = search.leads(probes).flatMap(({ line, starts }) => starts.map((start) => ({ line, start })))
+  let best: Nearest | undefined
+  for (const start of new Set(hits.slice(0, MAX_CANDIDATES).map((hit) => lineStart(text, hit.start, hit.line)))) {
+    const end = lineEnd(text, start, copied.length - 1)
+    const real = partsOf(text.slice(start, end))
+    // Of two stretches with the same words, the one that starts alike.
+    const score = similarity(parts, real) + (parts[0] === real[0] ? 0.01 : 0)
+    if (score > (best?.score ?? MIN_SIMILARITY)) best = { start, end, copied, score }
+  }
+  return best
+}

@@ -1,0 +1,129 @@
+import path from "node:path"
+import { checkEdit, type Edit, type EditQuirks } from "../../files/check-edit"
+import { checkPath } from "../../files/check-path"
+import { checkWrite } from "../../files/check-write"
+import type { PathUse } from "../../files/paths/project"
+import { contains } from "../../files/paths/segments"
+import { noteFor, refused, UNCHANGED, type MendKind, type Verdict } from "../../files/verdict"
+import { filesNamed, kindOf, list, readText, realPath } from "./disk"
+import { Permissions, type Rule } from "./permissions"
+
+/** What differs between the majors' file tools. */
+export interface FileTools extends EditQuirks {
+  /** What relative paths start from, and the top of the project. */
+  directory: string
+  root: string
+  /** The key of the path in read, edit and write. */
+  pathKey: string
+  /** The edit tool looks for `oldString` first, so that its error tells a match from a miss even in a denied file. */
+  matchesBeforeAsking: boolean
+  resolve(given: string): string
+  resourceOf(file: string): string
+}
+
+export interface FileCall {
+  tool: string
+  args: Record<string, unknown>
+  /** The key of the path in `args`, and the path. */
+  key: string
+  given: string
+  rules(): Promise<Rule[]>
+  /** Resolves when earlier calls have finished with this file. */
+  waitFor(file: string): Promise<void>
+  wasRead(file: string): boolean
+}
+
+export type CallVerdict = Verdict<{
+  /** The arguments that change. */
+  changes: Record<string, unknown>
+  file: string
+  note: string | undefined
+  endings: string | undefined
+}>
+
+type ContentVerdict = Verdict<{ changes: Record<string, unknown>; endings?: string }>
+
+/** Reads what the pure checks need, as far as the permission rules allow, and joins their verdicts. */
+export async function checkCall(call: FileCall, tools: FileTools): Promise<CallVerdict> {
+  const { tool, args, given } = call
+  const target = tools.resolve(given)
+  const edit = tool === "edit" && isEdit(args) ? args : undefined
+  const content = tool === "write" && typeof args.content === "string" ? args.content : undefined
+  const isChange = tool === "edit" || tool === "write"
+  if (isChange && !edit && content === undefined) return UNCHANGED
+  if (isChange || tool === "read") await call.waitFor(target)
+  const exists = kindOf(target) !== undefined
+  if (exists && !isChange) return UNCHANGED
+
+  const permissions = permissionsFor(await call.rules(), tools)
+  if (edit?.oldString && wouldLeak(target, permissions, tools)) {
+    return refused("denied", `The user's permission rules deny access to ${given}. Nothing was changed.`)
+  }
+  const mayRead = (file: string) => permissions.mayRead(file)
+  const project = { ...tools, path, kindOf, list, mayRead, filesNamed: (name: string) => filesNamed(tools.root, name) }
+  const place = exists ? UNCHANGED : await checkPath(given, target, useOf(tool, edit, tools), project)
+  if (place.outcome === "refused") return place
+  const mendedPath = place.outcome === "mended" ? place.path : undefined
+  const file = mendedPath ?? target
+  if (mendedPath && (isChange || tool === "read")) await call.waitFor(file)
+
+  const mayCheck = isChange && mayRead(file) && permissions.effect("edit", file) !== "deny"
+  const verdict = mayCheck ? checkContent(edit ?? content ?? "", file, call, tools) : UNCHANGED
+  if (verdict.outcome === "refused" || (verdict.outcome === "unchanged" && !mendedPath)) return verdict
+
+  const { kinds = [], changes = {}, endings } = verdict.outcome === "mended" ? verdict : {}
+  const pathKinds: MendKind[] = mendedPath ? ["path"] : []
+  return {
+    outcome: "mended",
+    kinds: [...pathKinds, ...kinds],
+    changes: mendedPath ? { ...changes, [call.key]: mendedPath } : changes,
+    file,
+    note: noteFor(kinds, mendedPath),
+    endings,
+  }
+}
+
+function isEdit(args: Record<string, unknown>): args is Record<string, unknown> & Edit {
+  const { oldString, newString, replaceAll = false } = args
+  return typeof oldString === "string" && typeof newString === "string" && typeof replaceAll === "boolean"
+}
+
+function permissionsFor(rules: Rule[], tools: FileTools): Permissions {
+  const { root } = tools
+  // The project may itself lie behind a link, and the rules know its files by the root as OpenCode spells it.
+  const realRoot = realPath(root)
+  const underRoot = (real: string) =>
+    contains(path, realRoot, real) ? path.join(root, path.relative(realRoot, real)) : real
+  return new Permissions(rules, { ...tools, path, realPath: (file) => underRoot(realPath(file)) })
+}
+
+/** Whether OpenCode's answer to an edit would say something about the text of a denied file. */
+function wouldLeak(file: string, permissions: Permissions, { matchesBeforeAsking }: FileTools): boolean {
+  if (permissions.mayRead(file)) return false
+  return permissions.isDeniedBehindLink(file) || (matchesBeforeAsking && permissions.effect("edit", file) === "deny")
+}
+
+function useOf(tool: string, edit: Edit | undefined, quirks: EditQuirks): PathUse {
+  if (tool === "write" || edit?.oldString === "") return { purpose: "create" }
+  if (!edit) return { purpose: tool === "read" ? "open" : "search" }
+  const confirms = (file: string) => {
+    const text = readText(file)
+    if (text === undefined) return false
+    return checkEdit(edit, { name: path.basename(file), text, wasRead: false }, quirks).outcome !== "refused"
+  }
+  return { purpose: "open", confirms }
+}
+
+function checkContent(change: Edit | string, file: string, call: FileCall, quirks: EditQuirks): ContentVerdict {
+  const isWrite = typeof change === "string"
+  const text = isWrite && !kindOf(file) ? "" : readText(file)
+  if (text === undefined) return UNCHANGED
+  const textFile = { name: path.basename(file), text, wasRead: call.wasRead(file) }
+  if (isWrite) {
+    const verdict = checkWrite(change, textFile)
+    return verdict.outcome === "mended" ? { ...verdict, changes: { content: verdict.content } } : verdict
+  }
+  const verdict = checkEdit(change, textFile, quirks)
+  if (verdict.outcome !== "mended") return verdict
+  return { ...verdict, changes: change.replaceAll ? { ...verdict.edit, replaceAll: false } : { ...verdict.edit } }
+}

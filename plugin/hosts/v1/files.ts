@@ -1,0 +1,63 @@
+import path from "node:path"
+import type { PluginInput } from "@opencode-ai/plugin"
+import { FileGuard } from "../files/guard"
+import type { Effect, Rule } from "../files/permissions"
+import { kindOf } from "./fetch-pipeline"
+import type { Feature } from "./mount"
+
+/** The rules as the server gives them. The types of its client still describe an older form. */
+interface Ruled {
+  name?: string
+  permission?: { permission: string; pattern: string; action: Effect }[]
+}
+
+export const files: Feature = (runtime, { client, directory, worktree }, pipeline) => {
+  if (!runtime.settings.fileGuard) return {}
+  const guard = new FileGuard(runtime, {
+    directory,
+    // Outside a repository, the worktree is the top of the file system.
+    root: worktree === "/" ? directory : worktree,
+    pathKey: "filePath",
+    expandsDollars: true,
+    forcesCrlf: true,
+    matchesBeforeAsking: true,
+    resolve: (given) => path.resolve(directory, given),
+    resourceOf: (file) => path.relative(worktree, file),
+  })
+  const rulesOf = ruleReader(client)
+
+  return {
+    async "chat.params"({ sessionID, agent }) {
+      if (kindOf(agent) === "step") pipeline.session(sessionID).agent = agent
+    },
+    async "tool.execute.before"({ sessionID, callID, tool }, { args }) {
+      const session = pipeline.session(sessionID)
+      const changes = await guard.admit({ session, id: callID, tool }, args, () => rulesOf(sessionID, session.agent))
+      // OpenCode keeps its own reference, so only a change in place reaches the tool.
+      if (changes) Object.assign(args, changes)
+    },
+    async "tool.execute.after"({ sessionID, callID }, result) {
+      const note = guard.succeeded(pipeline.session(sessionID), callID)
+      if (note) result.output += `\n\n${note}`
+    },
+    async event({ event }) {
+      if (event.type !== "message.part.updated") return
+      const { part } = event.properties
+      if (part.type !== "tool" || part.state.status !== "error") return
+      guard.failed(pipeline.session(part.sessionID), part.callID)
+    },
+  }
+}
+
+function ruleReader(client: PluginInput["client"]): (sessionID: string, agent?: string) => Promise<Rule[]> {
+  // A change of config starts the plugin anew, so the agents are read once.
+  let agents: Ruled[] | undefined
+  return async (id, name) => {
+    agents ??= (await client.app.agents({ throwOnError: true })).data as unknown as Ruled[]
+    const session = (await client.session.get({ path: { id }, throwOnError: true })).data as Ruled
+    const agent = agents.find((each) => each.name === name)
+    if (!agent?.permission) throw new ReferenceError("the agent's rules are unknown")
+    const rules = [...agent.permission, ...(session.permission ?? [])]
+    return rules.map(({ permission, pattern, action }) => ({ action: permission, resource: pattern, effect: action }))
+  }
+}

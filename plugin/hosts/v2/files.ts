@@ -1,0 +1,56 @@
+import os from "node:os"
+import path from "node:path"
+import { contains } from "../../files/paths/segments"
+import { isRecord } from "../../runtime/json-schema"
+import { FileGuard } from "../files/guard"
+import type { Feature } from "./mount"
+
+export const files: Feature = async (runtime, { location, agent, session, tool }, pipeline) => {
+  if (!runtime.settings.fileGuard) return
+  const { directory } = location
+  const top = location.project?.directory ?? directory
+  // Outside a repository, the project is the top of the file system.
+  const root = top === path.parse(top).root ? directory : top
+  const guard = new FileGuard(runtime, {
+    directory,
+    root,
+    pathKey: "path",
+    expandsDollars: false,
+    forcesCrlf: false,
+    matchesBeforeAsking: false,
+    resolve: (given) =>
+      path.resolve(
+        directory,
+        given.replace(/^~(?=$|\/)/, () => os.homedir()),
+      ),
+    resourceOf: (file) => (contains(path, root, file) ? path.relative(directory, file) || "." : file),
+  })
+
+  await tool.hook("execute.before", async (call) => {
+    const { sessionID } = call
+    const starting = { session: pipeline.session(sessionID), id: call.id, tool: call.tool }
+    const changes = await guard.admit(starting, call.input, async () => {
+      const [ofAgent, ofSession] = await Promise.all([agent.get({ agentID: call.agent }), session.get({ sessionID })])
+      return [...ofAgent.data.permissions, ...(ofSession.permissions ?? [])]
+    })
+    if (changes) call.input = { ...(call.input as object), ...changes }
+  })
+
+  // 2.x shows the model an error as JSON. Lines quoted there would be escaped, and copied into the next edit that way.
+  await session.hook("context", ({ messages }) => {
+    for (const { name, result } of messages.flatMap(({ content }) => content)) {
+      const error = name === "edit" && result?.type === "error" && isRecord(result.value) && result.value.error
+      const message = isRecord(error) && error.type === "unknown" && error.message
+      if (result && typeof message === "string" && /^\d+: /m.test(message)) result.value = message
+    }
+  })
+
+  await tool.hook("execute.after", (call) => {
+    const state = pipeline.session(call.sessionID)
+    if (call.status === "error") return guard.failed(state, call.id)
+    const note = guard.succeeded(state, call.id)
+    const { content } = call.result
+    if (note && Array.isArray(content))
+      call.result = { ...call.result, content: [...content, { type: "text", text: `\n\n${note}` }] }
+  })
+}

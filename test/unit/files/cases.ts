@@ -1,0 +1,728 @@
+// Edits and writes with the outcome that each should have. The unit tests check them, and real OpenCode plays them.
+// They are constructed, and their outcomes are model-labelled.
+
+export interface Case {
+  what: string
+  name: string
+  /** Missing for a new file. */
+  before?: string
+  /** The model reads the file first. */
+  read?: boolean
+  args: { oldString: string; newString: string; replaceAll?: boolean } | { content: string }
+  /** The file afterwards, or the kind of the refusal and what its message holds. */
+  after: string | { kind: string; says: string[] }
+}
+
+type File = [name: string, text?: string, read?: boolean]
+
+const refusal = (kind: string, ...says: string[]) => ({ kind, says })
+const edit = (
+  what: string,
+  [name, before, read]: File,
+  oldString: string,
+  newString: string,
+  after: Case["after"],
+  replaceAll?: boolean,
+): Case => ({ what, name, before, read, args: { oldString, newString, replaceAll }, after })
+/** Without `after`, the content lands as it is. */
+const write = (what: string, [name, before, read]: File, content: string, after: Case["after"] = content): Case => ({
+  what,
+  name,
+  before,
+  read,
+  args: { content },
+  after,
+})
+
+const PY = `import os
+
+class Queue:
+    def push(self, job):
+        if job.ready:
+            self.jobs.append(job)
+        return len(self.jobs)
+
+    def pop(self):
+        job = self.jobs.pop(0)
+        log("popped %s\\n" % job)
+        return job
+`
+const GO =
+  "func run(jobs []Job) error {\n\tfor _, job := range jobs {\n\t\tjob.Start()\n\t}\n\tlimit   := 3\n\treturn nil\n}\n"
+const JS = `import { send } from "./net"
+
+export function ping(host) {
+  const reply = send(host, "ping")
+  return reply.ok
+}
+
+export function drop(host) {
+  const reply = send(host, "drop")
+  cache.delete(host)
+  return reply.ok
+}
+
+export const port = 80
+`
+const py: File = ["queue.py", PY]
+const go: File = ["run.go", GO]
+const js: File = ["net.js", JS]
+const read = ([name, text]: File): File => [name, text, true]
+const swap = (text: string, from: string, to: string) => text.split(from).join(to)
+const crlf = (text: string) => swap(text, "\n", "\r\n")
+const numbered = (text: string, first = 1) => text.replace(/^(?=[^])/gm, () => `${first++}: `)
+const escaped = (text: string) => JSON.stringify(text).slice(1, -1)
+const lazy = (comment: string) => `import { send } from "./net"\n\n${comment}\n\nexport const port = 443\n`
+
+const literal = [
+  edit("dollar before a quote", ["a.sh", "x=A\ny=A\n"], "A", "$'\\t'", "x=$'\\t'\ny=$'\\t'\n", true),
+  edit("dollar before a backtick", ["a.js", "f(P)\n"], "P", "`^a$`", "f(`^a$`)\n", true),
+  edit(
+    "double dollar in a CRLF file",
+    ["a.md", "M\r\nx\r\nM\r\n"],
+    "M",
+    "$$\ny\n$$",
+    crlf("$$\ny\n$$\nx\n$$\ny\n$$\n"),
+    true,
+  ),
+  edit("double dollar, with a BOM", ["a.php", "\uFEFFv;v;"], "v", "$$v", "\uFEFF$$v;$$v;", true),
+  edit("double dollar in one place", ["a.mk", "echo P\n"], "P", "$$p", "echo $$p\n"),
+  edit("a group's name", ["a.js", "a a\n"], "a", "$1", "$1 $1\n", true),
+  edit(
+    "double dollar in a loose match",
+    ["a.mk", "a:\n\techo P\n"],
+    "a:\n    echo P",
+    "a:\n    echo $$p",
+    "a:\n\techo $$p\n",
+    true,
+  ),
+]
+
+const indent = [
+  edit(
+    "dedented, adding a level",
+    py,
+    "if job.ready:\n    self.jobs.append(job)",
+    "if job.ready:\n    with lock:\n        self.jobs.append(job)",
+    swap(PY, "            self.jobs.a", "            with lock:\n                self.jobs.a"),
+  ),
+  edit(
+    "dedented, adding an else",
+    py,
+    "    if job.ready:\n        self.jobs.append(job)",
+    "    if job.ready:\n        self.jobs.append(job)\n\n    else:\n        wait()",
+    swap(PY, "append(job)\n", "append(job)\n\n        else:\n            wait()\n"),
+  ),
+  edit(
+    "dedented, wrapped in a block",
+    py,
+    "if job.ready:\n    self.jobs.append(job)",
+    "with lock:\n    if job.ready:\n        self.jobs.append(job)",
+    swap(PY, "if job.ready:\n", "with lock:\n            if job.ready:\n    "),
+  ),
+  edit(
+    "one line, too deep",
+    py,
+    "            return job",
+    "            job.done()\n            return job",
+    swap(PY, "return job", "job.done()\n        return job"),
+  ),
+  edit(
+    "tabs for spaces",
+    py,
+    "\t\tif job.ready:\n\t\t\tself.jobs.append(job)",
+    "\t\tif job.ready:\n\t\t\tif ok:\n\t\t\t\tself.jobs.append(job)",
+    swap(PY, "            self.jobs.a", "            if ok:\n                self.jobs.a"),
+  ),
+  edit(
+    "one line of tabs for spaces",
+    py,
+    "\t\treturn job",
+    "\t\tif job:\n\t\t\treturn job",
+    swap(PY, "return job", "if job:\n            return job"),
+  ),
+  edit(
+    "two spaces for four",
+    py,
+    "  def pop(self):\n    job = self.jobs.pop(0)",
+    "  def pop(self):\n    if self.jobs:\n      job = self.jobs.pop(0)",
+    swap(PY, "job = self", "if self.jobs:\n            job = self"),
+  ),
+  edit(
+    "two spaces for a tab",
+    go,
+    "    job.Start()",
+    "    if job.Ok {\n      job.Start()\n    }",
+    swap(GO, "job.Start()", "if job.Ok {\n\t\t\tjob.Start()\n\t\t}"),
+  ),
+  edit(
+    "eight spaces for a tab",
+    go,
+    "        return nil",
+    "        if ok {\n                return nil\n        }",
+    swap(GO, "return nil", "if ok {\n\t\treturn nil\n\t}"),
+  ),
+  edit(
+    "spaces for tabs, and dedented",
+    go,
+    "for _, job := range jobs {\n    job.Start()\n}",
+    "for _, job := range jobs {\n    job.Start()\n    job.Wait()\n}",
+    swap(GO, "Start()", "Start()\n\t\tjob.Wait()"),
+  ),
+  edit(
+    "spaces in oldString only",
+    go,
+    "    return nil",
+    "\tdone()\n\treturn nil",
+    swap(GO, "return nil", "done()\n\treturn nil"),
+  ),
+  edit(
+    "a block comment under tabs",
+    go,
+    "    return nil",
+    "    /*\n     * Done.\n     */\n    return nil",
+    swap(GO, "return nil", "/*\n\t * Done.\n\t */\n\treturn nil"),
+  ),
+  edit("alignment inside a line", go, "\tlimit := 3", "\tlimit := 4", swap(GO, ":= 3", ":= 4")),
+  edit(
+    "starts at the first word, with trailing space",
+    py,
+    "if job.ready: \n            self.jobs.append(job)",
+    "if job.ready: \n            self.jobs.insert(0, job)",
+    swap(PY, "append(", "insert(0, "),
+  ),
+  edit(
+    "trailing space on every line",
+    js,
+    "  cache.delete(host) \n  return reply.ok ",
+    "  cache.clear() \n  log() \n  return reply.ok ",
+    swap(JS, "cache.delete(host)", "cache.clear()\n  log()"),
+  ),
+  edit("a hard break on the changed line", ["a.md", "one a  \ntwo\n"], "one a\ntwo", "one b\ntwo", "one b  \ntwo\n"),
+  edit(
+    "a blank line that holds spaces",
+    ["a.py", "def f():\n    a()\n    \n    b()\n"],
+    "    a()\n\n    b()",
+    "    a()\n\n    c()",
+    "def f():\n    a()\n    \n    c()\n",
+  ),
+  edit(
+    "a YAML list",
+    ["a.yml", "a:\n  b:\n    - x\n    - y\n"],
+    "- x\n- y",
+    "- x\n- y\n- k:\n    v: 1",
+    "a:\n  b:\n    - x\n    - y\n    - k:\n        v: 1\n",
+  ),
+  edit(
+    "nesting that the file does not have",
+    py,
+    "if job.ready:\nself.jobs.append(job)",
+    "if job.ready:\nself.jobs.add(job)",
+    refusal("not-found", "6:             self.jobs.append(job)"),
+  ),
+  edit(
+    "a line in the wrong block",
+    py,
+    "    self.jobs.append(job)\n    return len(self.jobs)",
+    "    self.jobs.append(job)\n    return 1",
+    refusal("not-found", "return len"),
+  ),
+  edit(
+    "only oldString is dedented, or the block moves",
+    py,
+    "if job.ready:\n    self.jobs.append(job)",
+    "        if job.ok:\n            self.jobs.append(job)",
+    refusal("not-found", "if job.ready"),
+  ),
+  edit(
+    "spaces inside a string",
+    ["a.js", 'pad("a  b", 1)\n'],
+    'pad("a b", 1)',
+    'pad("a b", 2)',
+    refusal("not-found", '"a  b"'),
+  ),
+]
+
+const boundaries = [
+  edit("a line break that the file's end lacks", ["a.txt", "a\nb"], "b\n", "c\n", "a\nc"),
+  edit(
+    "appending to such a file",
+    ["a.py", "if a:\n    b()\n    c()"],
+    "b()\nc()\n",
+    "b()\nc()\nd()\n",
+    "if a:\n    b()\n    c()\n    d()",
+  ),
+  edit(
+    "a leading line break",
+    py,
+    "\nif job.ready:\n    self.jobs.append(job)",
+    "",
+    swap(PY, "\n        if job.ready:\n            self.jobs.append(job)", ""),
+  ),
+  edit(
+    "from the middle of a line",
+    js,
+    'send(host, "drop")\ncache.delete(host)',
+    'post(host, "drop")\ncache.delete(host)',
+    swap(JS, 'send(host, "drop', 'post(host, "drop'),
+  ),
+  edit("part of a word", ["a.py", "max = 1\n  y = 2\n"], "x = 1\ny = 2", "x = 3\ny = 2", refusal("not-found")),
+  edit(
+    "a last line that stops short",
+    py,
+    "if job.ready:\n    self.jobs.append(job)\nreturn len",
+    "if job.ready:\n    self.jobs.append(job)\nreturn len\nlog()",
+    refusal("not-found", "return len(self.jobs)"),
+  ),
+  edit("one of a run of equal lines", ["a.txt", "x\nx\nx\n"], "x\nx\n", "x\n", "x\nx\n"),
+  edit("all the text, on purpose", ["a.txt", "a\nb\n"], "a\nb\n", "", ""),
+]
+
+const escapes = [
+  edit(
+    "tabs and line breaks",
+    go,
+    escaped("\t\tjob.Start()\n\t}"),
+    escaped("\t\tjob.Run()\n\t}"),
+    swap(GO, "Start", "Run"),
+  ),
+  edit(
+    "around an escape of the source",
+    py,
+    escaped('log("popped %s\\n" % job)\n        return job'),
+    escaped('log("took %s\\n" % job)\n        return job'),
+    swap(PY, "popped", "took"),
+  ),
+  edit(
+    "quotes, with real line breaks",
+    py,
+    'log(\\"popped %s\\n\\" % job)\n        return job',
+    'log(\\"took %s\\n\\" % job)\n        return job',
+    swap(PY, "popped", "took"),
+  ),
+  edit(
+    "line breaks in newString only by the same escaping",
+    js,
+    escaped('send(host, "ping")'),
+    escaped('send(host, "ping")\n  log("sent")'),
+    swap(JS, '"ping")', '"ping")\n  log("sent")'),
+  ),
+  edit(
+    "oldString only",
+    js,
+    "  cache.delete(host)\\n  return reply.ok",
+    '  log("a\\n")\n  return reply.ok',
+    swap(JS, "cache.delete(host)", 'log("a\\n")'),
+  ),
+  edit("single quotes", ["a.py", "x = 'a'\n"], "x = \\'a\\'", "x = \\'b\\'", "x = 'b'\n"),
+  edit("a template", ["a.js", "f(`${a}`)\n"], "f(\\`\\${a}\\`)", "f(\\`\\${b}\\`)", "f(`${b}`)\n"),
+  edit("a code point", ["a.html", "<b>é</b>\n"], "\\u003cb\\u003e\\u00e9", "\\u003cb\\u003e\\u00e8", "<b>è</b>\n"),
+  edit(
+    "escaped and dedented",
+    py,
+    "if job.ready:\\n    self.jobs.append(job)",
+    "if job.ok:\\n    self.jobs.append(job)",
+    swap(PY, "ready", "ok"),
+  ),
+  edit(
+    "a line break, or the string's own",
+    js,
+    'send(host, \\"ping\\")',
+    'send(host, \\"ping\\n\\")',
+    refusal("not-found", '"ping"'),
+  ),
+  edit("a Windows path in an exact match", ["a.ini", "dir=old\n"], "old", "C:\\new\\table", "dir=C:\\new\\table\n"),
+]
+
+const punctuation = [
+  edit(
+    "an apostrophe in part of a line",
+    ["a.md", "So it’s 5 — or so… ok\n"],
+    "it's 5 - or so...",
+    "it's 6 - or so...",
+    "So it’s 6 — or so… ok\n",
+  ),
+  edit("a word inside the quotes", ["a.md", "Say “yes”.\n"], 'Say "yes".', 'Say "no".', "Say “no”.\n"),
+  edit("a no-break space", ["a.md", "Prix\u00a0: 5\u00a0€\n"], "Prix : 5 €", "Prix : 6 €", "Prix\u00a0: 6\u00a0€\n"),
+  edit("curly quotes for code's straight ones", ["a.py", 'f("a")\n'], "f(“a”)", "f(“a”, “b”)", 'f("a", "b")\n'),
+  edit("a line added below", ["a.md", "It’s one.\nEnd\n"], "It's one.", "It's one.\nTwo.", "It’s one.\nTwo.\nEnd\n"),
+  edit("lines that change places", ["a.md", "“a”\n“b”\n"], '"a"\n"b"', '"b"\n"a"', "“b”\n“a”\n"),
+  edit(
+    "full-width marks",
+    ["a.md", "注意：先保存，再退出\n"],
+    "先保存,再退出",
+    "先保存,再重启",
+    "注意：先保存，再重启\n",
+  ),
+  edit("the exact one of two", ["a.md", "it’s\nit's\n"], "it's", "it is", "it’s\nit is\n"),
+  edit("twice in a line", ["a.md", "it’s and it’s\n"], "it's", "it is", refusal("ambiguous")),
+  edit("each of them", ["a.md", "it’s A and it’s A\n"], "it's A", "it's B", "it’s B and it’s B\n", true),
+]
+
+const endings = [
+  edit(
+    "loose in a CRLF file",
+    ["q.py", crlf(PY)],
+    "if job.ready:\n    self.jobs.append(job)",
+    "if job.ready:\n    a()\n    self.jobs.append(job)",
+    crlf(swap(PY, "ready:", "ready:\n            a()")),
+  ),
+  edit(
+    "loose after a BOM",
+    ["a.cs", "\uFEFFusing A; \r\nusing B;\r\n"],
+    "using A;\nusing B;",
+    "using A;\nusing C;",
+    "\uFEFFusing A; \r\nusing C;\r\n",
+  ),
+  edit("a BOM that was copied", ["a.cs", "\uFEFFusing A;\n"], "\uFEFFusing A;", "\uFEFFusing B;", "\uFEFFusing B;\n"),
+  edit("CRLF for a file of LF", ["a.txt", "a\nb\n"], "a\r\nb", "a\r\nc", "a\nc\n"),
+  edit("a line added among LF in a mixed file", ["a.txt", "a\r\nb\nc\nd\n"], "c", "c\nx", "a\r\nb\nc\nx\nd\n"),
+  edit("a line added among CRLF in a mixed file", ["a.txt", "a\r\nb\r\nc\n"], "a\nb", "a\nx\nb", "a\r\nx\r\nb\r\nc\n"),
+  edit("across both endings", ["a.txt", "\uFEFFa\r\nb\nc\r\nd\n"], "a\nb\nc", "A\nb\nC", "\uFEFFA\r\nb\nC\r\nd\n"),
+  edit(
+    "lines of a mixed file that differ only in depth",
+    ["a.txt", "z\r\n a\n b\nq\na\nb\n"],
+    "\na\nb",
+    "\nc\nd",
+    "z\r\n a\n b\nq\nc\nd\n",
+  ),
+  edit("a line removed from a mixed file", ["a.txt", "a\r\nb\nc\nd\n"], "c\n", "", "a\r\nb\nd\n"),
+  write("over CRLF with a BOM", ["a.cs", "\uFEFFa\r\nb\r\n"], "a\nc\nd", "\uFEFFa\r\nc\r\nd"),
+  write("over a mixed file", ["a.txt", "a\r\nb\nc\r\n"], "a\nB\nc\nd\n", "a\r\nB\nc\r\nd\r\n"),
+  write("converting to CRLF", ["a.bat", "a\nb\n"], "a\r\nc\r\n"),
+  write("converting a mixed file", ["a.txt", "a\r\nb\n"], "a\nb\n"),
+  write("only a last line break added", ["a.bat", "a\r\nb"], "a\nb\n", "a\r\nb\r\n"),
+]
+
+const readOutput = [
+  edit(
+    "numbers, with a blank line",
+    read(js),
+    "6: }\n7:\n8: export function drop(host) {",
+    "6: }\n7:\n8: export function kill(host) {",
+    swap(JS, "function drop", "function kill"),
+  ),
+  edit(
+    "an added line without a number",
+    read(js),
+    "10:   cache.delete(host)",
+    "10:   cache.delete(host)\n  log()",
+    swap(JS, "delete(host)", "delete(host)\n  log()"),
+  ),
+  edit(
+    "numbers that have moved",
+    read(js),
+    "40:   cache.delete(host)\n41:   return reply.ok",
+    "40:   cache.clear()\n40:   log()\n41:   return reply.ok",
+    swap(JS, "cache.delete(host)", "cache.clear()\n  log()"),
+  ),
+  edit(
+    "the number picks one of two",
+    read(js),
+    "11:   return reply.ok",
+    "11:   return true",
+    swap(JS, "(host)\n  return reply.ok", "(host)\n  return true"),
+  ),
+  edit("the number picks neither", read(js), "7:   return reply.ok", "7:   return true", refusal("ambiguous", "5, 11")),
+  edit(
+    "a copy that starts after the first number",
+    read(js),
+    "cache.delete(host)\n11:   return reply.ok",
+    "cache.clear()\n11:   return reply.ok",
+    swap(JS, "delete(host)", "clear()"),
+  ),
+  edit("numbers before numbered lines", ["d.yml", "1: a\n2: b\n", true], "2: 2: b", "2: 2: c", "1: a\n2: c\n"),
+  edit(
+    "a wrong key is no line number",
+    ["d.py", "D = {\n1: 'a',\n}\n"],
+    "2: 'a',",
+    "2: 'b',",
+    refusal("not-found", "1: 'a',"),
+  ),
+  edit(
+    "the footer",
+    read(js),
+    "export const port = 80\n\n(End of file - total 14 lines)",
+    "export const port = 81\n\n(End of file - total 14 lines)",
+    swap(JS, "80", "81"),
+  ),
+  edit(
+    "one numbered line in newString",
+    read(js),
+    "export const port = 80",
+    "14: export const port = 81",
+    swap(JS, "80", "81"),
+  ),
+  edit(
+    "numbers in newString from mid-line",
+    read(js),
+    "cache.delete(host)",
+    "10:   cache.clear()",
+    refusal("read-output", "on purpose"),
+  ),
+  edit("a new key of a numbered map", ["d.yml", "1: a\n2: b\n# more\n", true], "# more", "3: c", "1: a\n2: b\n3: c\n"),
+  edit("the first key of a map", ["d.py", "D = {\n}\n", true], "}", "2: 'b',\n}", "D = {\n2: 'b',\n}\n"),
+  edit("numbering a list", ["l.txt", "a\nb\n", true], "a\nb", "1: a\n2: b", "1: a\n2: b\n"),
+  write(
+    "all that read showed",
+    read(js),
+    `<path>/p/net.js</path>\n<type>file</type>\n<content>\n${numbered(swap(JS, "80", "81"))}\n(End of file - total 14 lines)\n</content>`,
+    swap(JS, "80", "81"),
+  ),
+  write(
+    "the same on 2.x",
+    read(js),
+    `Read file net.js, lines 1-14\n${numbered(swap(JS, "80", "81"))}`,
+    swap(JS, "80", "81"),
+  ),
+  write("numbers in a new source file", ["copy.js"], numbered(JS), JS),
+  write(
+    "numbers before numbered YAML",
+    ["d.yml", "1: a\n2: b\n", true],
+    "1: 1: a\n2: 2: b\n3: 3: c\n",
+    "1: a\n2: b\n3: c\n",
+  ),
+  write(
+    "numbers in prose",
+    ["n.md", "# T\n\na\nb\n", true],
+    "1: # T\n2: \n3: a\n4: c\n",
+    refusal("read-output", "on purpose"),
+  ),
+  write(
+    "a page of the file",
+    read(js),
+    numbered("export function ping(host) {\n}\n", 3),
+    refusal("read-output", "line 3"),
+  ),
+  write(
+    "the first page, with its notice",
+    read(js),
+    'import { send } from "./net"\n\n(Showing lines 1-2 of 14. Use offset=3 to continue.)',
+    refusal("read-output", "rest would be lost"),
+  ),
+  write(
+    "a line that read cut short",
+    ["d.js", `x = "${"a".repeat(3000)}"\n`, true],
+    `y = "${"a".repeat(1995)}... (line truncated to 2000 chars)\n`,
+    refusal("read-output"),
+  ),
+  write("numbered notes in a new file", ["n.txt"], "1: buy\n2: sell\n"),
+  write("numbers that no read showed", ["n.txt", "buy\nsell\n"], "1: buy\n2: sell\n3: rest\n"),
+  write(
+    "a fixture that has the footer",
+    ["out.txt", "1: a\n\n(End of file - total 1 lines)\n", true],
+    "1: b\n\n(End of file - total 1 lines)\n",
+  ),
+]
+
+const misses = [
+  edit(
+    "another function between the same ends",
+    js,
+    'export function drop(host) {\n  const reply = send(host, "drop")\n  store.delete(host)\n  return reply.ok\n}',
+    "",
+    refusal("not-found", "10:   cache.delete(host)", "line 10"),
+  ),
+  edit(
+    "a line that is not there",
+    js,
+    '  const reply = send(host, "ping")\n  check(reply)\n  return reply.ok',
+    "  return false",
+    refusal("not-found", '4:   const reply = send(host, "ping")', "check(reply)"),
+  ),
+  edit(
+    "a blank line left out",
+    js,
+    "}\nexport const port = 80",
+    "}\nexport const port = 81",
+    refusal("not-found", "port = 80"),
+  ),
+  edit(
+    "an ellipsis in oldString",
+    js,
+    "export function drop(host) {\n  ...\n}",
+    "",
+    refusal("not-found", "8: export function drop"),
+  ),
+  edit(
+    "a wrong number",
+    js,
+    "export const port = 8080",
+    "export const port = 1",
+    refusal("not-found", "14: export const port = 80"),
+  ),
+  edit("a wrong case", js, "Cache.Delete(Host)", "x()", refusal("not-found", "cache.delete(host)")),
+  edit(
+    "a misspelt name alone",
+    ["a.ini", "[net]\nmax_retries=3\n"],
+    "maxRetries=5",
+    "maxRetries=6",
+    refusal("not-found", "max_retries=3"),
+  ),
+  edit("nothing like it", js, "SELECT 1", "SELECT 2", refusal("not-found", "Nothing in the file")),
+  edit(
+    "a line that is part of a deeper one",
+    ["a.py", "if a:\n    go()\nif b:\n  if c:\n        go()\n"],
+    "    go()",
+    "    stop()",
+    refusal("ambiguous", "2, 5", "4:   if c:"),
+  ),
+  edit(
+    "made before",
+    js,
+    "export const port = 70",
+    "export const port = 80",
+    refusal("already-applied", "already", "line 14"),
+  ),
+  edit(
+    "made before, loosely",
+    py,
+    "if job.done:\n    self.jobs.append(job)",
+    "if job.ready:\n    self.jobs.append(job)",
+    refusal("already-applied", "line 5"),
+  ),
+  edit("a short newString that is elsewhere", js, "  cache.remove(host)", "}", refusal("not-found", "cache.delete")),
+]
+
+const placeholders = [
+  ...[
+    "// ... rest of the file",
+    "// ...",
+    "/* ... */",
+    "...",
+    "// … existing functions …",
+    "// (previous code unchanged)",
+    "// Rest of the code remains the same",
+    "// keep existing code",
+    "// other functions omitted for brevity",
+    "/* unchanged */",
+    "// ping and drop stay the same",
+    "// ... ping, drop ...",
+    "// [existing implementation here]",
+    "// TODO: rest of the implementation",
+    "// ... 其余代码保持不变",
+    "export function ping(host) { /* ... same as before ... */ }",
+  ].map((comment) => write(comment, js, lazy(comment), refusal("placeholder", comment, "on purpose"))),
+  write(
+    "beside much new code",
+    js,
+    lazy(`// ... existing code ...\n${Array.from({ length: 20 }, (_, n) => `use(${n})`).join("\n")}`),
+    refusal("placeholder"),
+  ),
+  write(
+    "in HTML",
+    ["a.html", "<ul>\n<li>a</li>\n<li>b</li>\n<li>c</li>\n</ul>\n"],
+    "<ul id=x>\n<!-- existing items -->\n</ul>\n",
+    refusal("placeholder"),
+  ),
+  write(
+    "in JSX",
+    ["a.jsx", "<p>\n<A />\n<B />\n</p>\n"],
+    "<p>\n{/* ... rest of the component */}\n</p>\n",
+    refusal("placeholder"),
+  ),
+  write(
+    "in Markdown",
+    ["a.md", "# A\n\none\n\n## B\n\ntwo\nthree\n"],
+    "# New\n\n[... rest of the document unchanged ...]\n",
+    refusal("placeholder"),
+  ),
+  write(
+    "in SQL",
+    ["a.sql", "create table a;\ncreate table b;\ncreate table c;\n"],
+    "create table x;\n-- remaining tables unchanged\n",
+    refusal("placeholder"),
+  ),
+  write(
+    "after Python's ellipsis",
+    py,
+    "import sys\n\nclass Queue:\n    ...  # existing methods\n",
+    refusal("placeholder"),
+  ),
+  write(
+    "below a comment with a lone backtick",
+    js,
+    lazy("// a ` here\n// ... existing code ..."),
+    refusal("placeholder"),
+  ),
+  edit("in place of one line", js, "  cache.delete(host)", "  // ... existing code ...", refusal("placeholder")),
+  edit(
+    "that loses nothing",
+    js,
+    "export const port = 80",
+    "// ... existing code ...\nexport const port = 81",
+    swap(swap(JS, "80", "81"), "export const", "// ... existing code ...\nexport const"),
+  ),
+  ...[
+    "// The rest of the line is ignored.",
+    "// The order is unchanged.",
+    "// Loading...",
+    "// ping and drop moved to ./calls",
+    "// TODO: implement",
+    "const all = [...rest]",
+    "// Existing users keep port 80.",
+  ].map((comment) => write(comment, js, lazy(comment))),
+  write(
+    "one that was there before",
+    ["a.js", "// ... existing code ...\na()\nb()\nc()\n"],
+    "// ... existing code ...\n",
+  ),
+  write(
+    "an example in a rewritten guide",
+    ["g.md", "# G\n\none\ntwo\nthree\nfour\nfive\n"],
+    "# G\n\n```js\n// ... existing code ...\n```\n",
+  ),
+  write("a template of several lines", js, "export const prompt = `\n// ... existing code ...\n`\n"),
+  write("a heading", ["g.md", "# G\n\none\ntwo\nthree\nfour\n"], "# G\n\n## Other options\n"),
+]
+
+const wrapped = [
+  write("a fence over a file", js, "```js\nexport {}\n```\n", "export {}\n"),
+  write("a bare fence around JSON", ["p.json"], '\n```\n{"a":1}\n```\n\n', '{"a":1}\n'),
+  write(
+    "a fence around a docstring's fence",
+    ["d.py"],
+    '````py\n"""\n```sh\nls\n```\n"""\n````',
+    '"""\n```sh\nls\n```\n"""\n',
+  ),
+  write("a fence over CRLF", ["a.bat", "a\r\n"], "```bat\nb\n```", "b\r\n"),
+  write("a fence with words after it", ["a.py"], "```python\nx = 1\n```\nThis sets x.", refusal("fence", "on purpose")),
+  write(
+    "a fence with words before it",
+    ["a.py"],
+    "Here is the file:\n\n```python\nx = 1\n```\n",
+    refusal("fence", "on purpose"),
+  ),
+  write("a fence in a docstring", ["d.py"], '"""\n```sh\nls\n```\n"""\n'),
+  write("a fence in plain text", ["n.txt"], "```\nx\n```\n"),
+  write("a new file escaped twice", ["n.py"], escaped(PY), PY),
+  write("with tabs, over the file", go, escaped(swap(GO, "3", "4")), swap(GO, "3", "4")),
+  write("only the line breaks escaped", js, swap(swap(JS, "80", "81"), "\n", "\\n"), swap(JS, "80", "81")),
+  write(
+    "line breaks beside a string's own",
+    py,
+    swap(swap(PY, "os", "re"), "\n", "\\n"),
+    refusal("escapes", "on purpose"),
+  ),
+  write("Markdown on one line", ["r.md", "# T\n\nOld.\n"], "# New\\n\\nText.\\n", refusal("escapes")),
+  write("minified code", ["m.js", JS], 'a.split(/\\n/).join("\\n").replace(/\\n\\n/g,"\\n")\n'),
+  write("a shell line", ["a.sh"], "printf a\\\\nb\\\\nc\\\\n\n"),
+  write("a sentence about escapes", ["n.txt"], "Use \\n, or \\n\\n, or \\n again.\n"),
+  write("a Windows path", ["p.ini"], "dir=C:\\new\\notes\\next\n"),
+  write("LaTeX", ["a.tex"], "a\\neq b\\newline c\\nu\\noindent\n"),
+  write("only a line break", js, "\n", refusal("empty", "on purpose")),
+  write("nothing over nothing much", ["a.txt", "\n"], ""),
+]
+
+export const CASES = {
+  literal,
+  indent,
+  boundaries,
+  escapes,
+  punctuation,
+  endings,
+  readOutput,
+  misses,
+  placeholders,
+  wrapped,
+}
