@@ -7,7 +7,7 @@ export interface Project {
   directory: string
   /** The top of the repository, or else `directory`. */
   root: string
-  kindOf(file: string): "file" | "directory" | undefined
+  kindOf: (file: string) => "file" | "directory" | undefined
   /** The names in a directory. */
   list(directory: string): string[]
   /** The project's files of this name in any case, without those that it ignores. */

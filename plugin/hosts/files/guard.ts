@@ -2,15 +2,10 @@ import { setTimeout } from "node:timers/promises"
 import { isRecord } from "../../runtime/json-schema"
 import type { Runtime } from "../../runtime/runtime"
 import type { RunningFileCall, Session } from "../../turn/session"
+import type { ToolCall } from "../../turn/tool-hooks"
 import type { FileTools } from "./check-call"
 import { realPath, restoreEndings } from "./disk"
 import type { Rule } from "./permissions"
-
-interface ToolCall {
-  session: Session
-  id: string
-  tool: string
-}
 
 /** In case OpenCode never reports the end of a call, or the user leaves its prompt open. */
 const MAX_WAIT_MS = 60_000
@@ -45,11 +40,13 @@ export class FileGuard {
     const { model } = session
     if (verdict?.outcome === "mended") {
       Object.assign(running, { file: realPath(verdict.file), note: verdict.note, endings: verdict.endings })
+      session.count("file-mended")
       runtime.log("file-mended", { tool, kind: verdict.kinds.join(","), model })
     }
     running.checked.resolve()
     if (verdict?.outcome !== "refused") return verdict?.outcome === "mended" ? verdict.changes : undefined
     end(session, running)
+    session.count("file-refused")
     runtime.log("file-refused", { tool, kind: verdict.kind, model })
     throw new Error(verdict.message)
   }

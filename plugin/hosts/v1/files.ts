@@ -31,8 +31,8 @@ export const files: Feature = (runtime, { client, directory, worktree }, pipelin
       if (kindOf(agent) === "step") pipeline.session(sessionID).agent = agent
     },
     async "tool.execute.before"({ sessionID, callID, tool }, { args }) {
-      const session = pipeline.session(sessionID)
-      const changes = await guard.admit({ session, id: callID, tool }, args, () => rulesOf(sessionID, session.agent))
+      const call = pipeline.call(sessionID, callID, tool)
+      const changes = await guard.admit(call, args, () => rulesOf(sessionID, call.session.agent))
       // OpenCode keeps its own reference, so only a change in place reaches the tool.
       if (changes) Object.assign(args, changes)
     },

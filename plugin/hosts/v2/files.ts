@@ -2,6 +2,7 @@ import os from "node:os"
 import path from "node:path"
 import { contains } from "../../files/paths/segments"
 import { isRecord } from "../../runtime/json-schema"
+import { callFailed } from "../../turn/tool-hooks"
 import { FileGuard } from "../files/guard"
 import type { Feature } from "./mount"
 
@@ -28,10 +29,15 @@ export const files: Feature = async (runtime, { location, agent, session, tool }
 
   await tool.hook("execute.before", async (call) => {
     const { sessionID } = call
-    const starting = { session: pipeline.session(sessionID), id: call.id, tool: call.tool }
-    const changes = await guard.admit(starting, call.input, async () => {
+    const starting = pipeline.call(sessionID, call.id, call.tool)
+    const rules = async () => {
       const [ofAgent, ofSession] = await Promise.all([agent.get({ agentID: call.agent }), session.get({ sessionID })])
       return [...ofAgent.data.permissions, ...(ofSession.permissions ?? [])]
+    }
+    const changes = await guard.admit(starting, call.input, rules).catch((refusal: Error) => {
+      // No hook follows a refusal on 2.x, so the loop guard hears of it here.
+      const warning = runtime.settings.repair && callFailed(runtime, starting, refusal.message)
+      throw warning ? new Error(`${refusal.message}\n${warning}`) : refusal
     })
     if (changes) call.input = { ...(call.input as object), ...changes }
   })

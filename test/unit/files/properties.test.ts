@@ -65,7 +65,7 @@ test("an exact edit lands byte for byte", () => {
 })
 
 test("a blurred edit gives the bytes of the exact one, or a refusal", () => {
-  let [landed, refused] = [0, 0]
+  const outcomes: boolean[] = []
   const blurs = fc.subarray(Object.keys(BLURS), { minLength: 1, maxLength: 2 })
   const property = fc.property(changes, blurs, ({ text, before, after, copy }, names) => {
     let args = copy!
@@ -76,12 +76,11 @@ test("a blurred edit gives the bytes of the exact one, or a refusal", () => {
       fc.pre(args.oldString !== oldString && !text.includes(args.oldString))
     }
     const result = apply({ name: "a.js", before, read: true, args })
-    if (typeof result !== "string") return void refused++
-    landed++
-    expect(result).toBe(after)
+    outcomes.push(typeof result === "string")
+    if (typeof result === "string") expect(result).toBe(after)
   })
   fc.assert(property, settings)
-  expect(landed).toBeGreaterThan(refused * 3)
+  expect(outcomes.filter(Boolean).length / outcomes.length).toBeGreaterThan(0.75)
 })
 
 test("an edit that misquotes a word never lands", () => {
