@@ -118,8 +118,8 @@ const isOpen = (error: unknown) => error instanceof Unreadable && error.reason =
 function asRefusal(error: unknown, text = "}"): Refusal {
   if (error instanceof Refusal) return error
   if (!(error instanceof Unreadable)) throw error
-  const stopsEarly =
-    error.reason !== "depth" && /^\s*\{/.test(text) && !/[}\]>`]/.test(text.slice(-64).trimEnd().slice(-2))
+  const mayBeCut = error.reason !== "depth" && error.reason !== "trailing"
+  const stopsEarly = mayBeCut && /^\s*\{/.test(text) && !/[}\]>`]/.test(text.slice(-64).trimEnd().slice(-2))
   return stopsEarly ? cutOff(error.key) : unreadable(error)
 }
 

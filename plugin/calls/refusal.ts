@@ -37,13 +37,14 @@ export function unreadable({ reason, key }: Unreadable): Refusal {
   if (reason === "repeated-key") {
     return new Refusal("conflict", `${where} is given twice, with different values. Make a separate call for each`)
   }
-  const cause =
-    reason === "escapes"
-      ? `the backslashes in ${where} can be read in two ways`
-      : `the JSON is broken${key === undefined ? "" : ` in or after ${where}`}`
+  const causes = {
+    escapes: `the backslashes in ${where} can be read in two ways`,
+    trailing: `the JSON ends after ${where}, and more text follows`,
+    syntax: `the JSON is broken${key === undefined ? "" : ` in or after ${where}`}`,
+  }
   const advice =
     'Send one JSON object. Inside a string, write a quote as \\", a backslash as \\\\ and a line break as \\n'
-  return new Refusal("unreadable", `${cause}. ${advice}`)
+  return new Refusal("unreadable", `${causes[reason]}. ${advice}`)
 }
 
 /** In OpenCode's own frame, which models and users' scripts already know. */

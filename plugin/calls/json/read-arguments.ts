@@ -6,7 +6,8 @@ const LEAD_IN = new RegExp(`${TEMPLATE_TOKEN.source}|\`{1,3}(?:json5?|javascript
 const PREAMBLE = /\p{L}[\p{L} ,.']{0,200}(?::\s+|\n\s*)(?=\{|```)/uy
 // No quote is debris: after a closing brace, one may be the real end of a string that held that brace.
 const DEBRIS = new RegExp(`${TEMPLATE_TOKEN.source}|[\\]}),;>]|\`{1,3}(?:json)?`, "y")
-const SIGN_OFF = /(?<=\n)\p{Lu}[\p{L} ,.!']{0,200}\s*$/uy
+/** A whole sentence, with nothing in it that could be the rest of a string or of the JSON. */
+const SIGN_OFF = /(?<=\n)\p{Lu}[\p{L} ,.!']{0,200}\s*$|[\p{Lu}\p{Lo}][\p{L}\p{N}\s,.!'’/，-]{0,400}[.!。！]\s*$/uy
 const FIRST_MEMBER = /["'][\w-]{1,64}["']\s*:/y
 const KEYWORD_CALL = /[\w.]{0,64}\((?=\s*\w+\s*=)/y
 const WHOLE_PATCH = /^\*\*\* Begin Patch\n[^]*\n\*\*\* End Patch\s*$/
@@ -18,7 +19,7 @@ export function readArguments(text: string): Tree[] {
   try {
     return readValues(trimmed)
   } catch (error) {
-    if (!(error instanceof Unreadable) || error.reason !== "syntax") throw error
+    if (!(error instanceof Unreadable) || !["syntax", "trailing"].includes(error.reason)) throw error
     const inner = unquoted(trimmed) ?? lastAttempt(trimmed)
     if (inner !== undefined) return readValues(inner)
     throw error
@@ -43,7 +44,7 @@ function readOne(scanner: Scanner, isFirst: boolean): Tree {
   if (isFirst && scanner.take(KEYWORD_CALL)) return scanner.members(")")
   if (!isFirst && scanner.peek() !== "{") {
     const [last] = scanner.outermost ? [...scanner.outermost.keys()].slice(-1) : []
-    throw new Unreadable("syntax", last)
+    throw new Unreadable("trailing", last)
   }
   return scanner.value()
 }

@@ -16,7 +16,7 @@ export const JSON_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/
 /** Why some text has no single reading. `key` is the member in which that was found. */
 export class Unreadable extends Error {
   constructor(
-    readonly reason: "open" | "syntax" | "escapes" | "repeated-key" | "depth",
+    readonly reason: "open" | "syntax" | "trailing" | "escapes" | "repeated-key" | "depth",
     readonly key?: string,
   ) {
     super(reason)

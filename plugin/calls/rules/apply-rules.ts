@@ -13,6 +13,7 @@ import {
   unwrapValue,
   wrapItem,
 } from "./shapes"
+import { unflattenKeys } from "./unflatten"
 import type { Tool, Tools } from "../tools"
 import { MAX_DEPTH, same, Unreadable, type Tree } from "../json/tree"
 import {
@@ -43,6 +44,7 @@ const RULES: [name: string, kind: RepairKind, rule: Rule][] = [
   ["unwrap-envelope", "shape", unwrapEnvelope],
   ["drop-empty", "shape", dropEmptyOptionals],
   ["unset-path", "shape", dropUnsetPath],
+  ["unflatten", "shape", unflattenKeys],
   ["root-item", "shape", rootIsItem],
   ["rename-keys", "key", renameKeys],
   ["line-range", "key", splitLineRange],
@@ -73,6 +75,8 @@ function mend(value: Tree, place: Place, changes: Change[]): Tree {
   const branches = anyOf ?? oneOf
   if (branches && !place.schema.properties) return mendUnion(value, place, branches, changes)
   for (let round = 0; round < 2 * MAX_DEPTH; round++) {
+    // We know nothing of another's tool but its schema, so what fits that is right.
+    if (!place.tool.builtIn && treeFits(value, place.schema)) return value
     const next = applyFirst(value, place, changes) ?? mendChildren(value, place, changes)
     // A mended child can open the way for a rule here: "-1" must be a number before it can mean "no timeout".
     if (next === undefined) return value

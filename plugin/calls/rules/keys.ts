@@ -1,7 +1,7 @@
 import { quoteKey } from "../explain"
 import { TEMPLATE_TOKEN } from "../json/tagged-arguments"
 import { Refusal } from "../refusal"
-import { strayKeys, wants, type Rule, type Site } from "./rule"
+import { misplacedKeys, strayKeys, wants, type Rule, type Site } from "./rule"
 import { propertyOf } from "../../runtime/json-schema"
 import { isSlip, isSynonym, squash } from "./synonyms"
 import { isNull, JSON_NUMBER, Literal, same, without, type Members, type Tree } from "../json/tree"
@@ -58,7 +58,7 @@ function couldBe(value: Tree, sent: string, key: string, { schema }: Site): bool
 /** `file_path`, `fileContent`, `<arg_key>command`. */
 export const renameKeys: Rule = (value, site) => {
   if (!(value instanceof Map)) return undefined
-  const strays = strayKeys(value, site.schema)
+  const strays = misplacedKeys(value, site)
   if (strays.length === 0) return undefined
   const given = (key: string) => isGiven(value, key, site)
   const sources = new Map<string, string>()

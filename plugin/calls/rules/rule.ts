@@ -40,6 +40,12 @@ export function strayKeys(members: Members, schema: Schema): string[] {
   return [...members.keys()].filter((key) => !propertyOf(schema, key))
 }
 
+/** The stray keys that a rule may move. In another's tool they may be data, unless the schema rules that out. */
+export function misplacedKeys(members: Members, { schema, tool }: Site): string[] {
+  const mayBeData = !tool.builtIn && schema.additionalProperties !== false && missingKeys(members, schema).length === 0
+  return mayBeData ? [] : strayKeys(members, schema)
+}
+
 /** The required key, if there is just one and it has this type. */
 export function soleRequired(schema: Schema, type: string): string | undefined {
   const [key, ...others] = schema.required ?? []

@@ -3,7 +3,7 @@ import { meaningOf } from "./keys"
 import { findTool, saysNothing } from "../tool-names"
 import { readArguments } from "../json/read-arguments"
 import { Refusal } from "../refusal"
-import { missingKeys, soleRequired, strayKeys, treeFits, wants, type Rule, type Site } from "./rule"
+import { misplacedKeys, missingKeys, soleRequired, strayKeys, treeFits, wants, type Rule, type Site } from "./rule"
 import { propertyOf } from "../../runtime/json-schema"
 import { squash } from "./synonyms"
 import { isNull, Literal, same, Unreadable, without, type Members, type Tree } from "../json/tree"
@@ -28,8 +28,11 @@ export const decodeJson: Rule = (value, { schema }) =>
   typeof value === "string" && wants(schema, "object", "array") && !wants(schema, "string") ? decoded(value) : undefined
 
 /** `["notes.txt"]` where one value belongs. */
-export const unwrapList: Rule = (value, site) =>
-  Array.isArray(value) && value.length === 1 && site.schema.type && !wants(site.schema, "array") ? value[0] : undefined
+export const unwrapList: Rule = (value, { schema, key, tool }) => {
+  // A server that guesses at types may have cut a file's text down to the brackets inside it.
+  if (tool.builtIn && tool.name !== "todowrite" && FILE_TEXT_KEYS.has(key ?? "")) return undefined
+  return Array.isArray(value) && value.length === 1 && schema.type && !wants(schema, "array") ? value[0] : undefined
+}
 
 /** `todos: {todos: [...]}` and `filePath: {type: "string", value: "a"}`. File text could really be such an object. */
 export const unwrapValue: Rule = (value, { schema, key, tool }) => {
@@ -60,7 +63,7 @@ export const unwrapEnvelope: Rule = (value, site) => {
     WRAPPER_KEYS.has(squash(key)) ||
     squash(key) === squash(tool.name) ||
     (value.size === 1 && isIncomplete && value.get(key) instanceof Map)
-  for (const key of strayKeys(value, schema).filter(isWrapper).slice(0, MAX_WRAPPERS)) {
+  for (const key of misplacedKeys(value, site).filter(isWrapper).slice(0, MAX_WRAPPERS)) {
     const member = value.get(key)
     // Beside a complete call, text under such a key is only a remark.
     if (typeof member === "string" && !isIncomplete && value.size > 1 && !value.has("name")) continue

@@ -48,6 +48,7 @@ describe("MCP and custom tools", () => {
     docs_search: search,
     fs_write: object({ path: text }),
     ping: object({}),
+    store: object({ doc: object({}, { id: text, kind: text }) }, { ttl: { type: "integer" } }),
     linked: {
       ...object({ at: { $ref: "#/$defs/point" } as object }),
       $defs: { point: object({ x: { type: "number" } }) },
@@ -65,11 +66,17 @@ describe("MCP and custom tools", () => {
     ["a synonym fills a required key", "docs_search", { q: "a" }, 'docs_search {"query":"a"}'],
     ["a synonym fills no optional key", "docs_search", { query: "a", cwd: "b" }, "unchanged"],
     [
-      "case style is mended on any key",
+      "in a call that misses its schema, case style is mended on any key",
       "docs_search",
-      { query: "a", max_age: "1.50" },
+      { Query: "a", max_age: "1.50" },
       'docs_search {"query":"a","maxAge":1.50}',
     ],
+    ["a call that fits is never touched", "docs_search", { query: "a", max_age: "1.50" }, "unchanged"],
+    ["whatever its keys look like", "store", { doc: { _id: "7" } }, "unchanged"],
+    ["even a wrapper", "store", { doc: { id: "1", properties: { kind: "park" } } }, "unchanged"],
+    ["nor is a part that fits", "store", { doc: { _id: "7" }, ttl: "2" }, 'store {"doc":{"_id":"7"},"ttl":2}'],
+    ["nor a key that is allowed", "store", { doc: { _id: "7", kind: 1 } }, 'store {"doc":{"_id":"7","kind":"1"}}'],
+    ["flattened keys spell an object", "store", { "doc.id": "7" }, 'store {"doc":{"id":"7"}}'],
     ["a mismatch passes through", "docs_search", { query: "a", limit: "many" }, "unchanged"],
     ["so does a conflict", "docs_search", { q: "a", search: "b" }, "unchanged"],
     ["so does an empty call", "docs_search", {}, "unchanged"],
@@ -116,6 +123,14 @@ describe("2.x's names", () => {
     ["task", { subagent_type: "a", prompt: "b" }, 'subagent {"agent":"a","prompt":"b"}'],
   ])("%s %j", (name, args, expected) => expect(outcome(name, args, tools)).toBe(expected))
 })
+
+test.each([
+  ['{"filePath": "a"} I will read it now.', 'read {"filePath":"a"}'],
+  ['{"filePath": "a"}我来读取这个文件。', 'read {"filePath":"a"}'],
+  ['{"filePath": "a"} and then the "other" one', "refused unreadable"],
+  ['{"filePath": "a"}\nnext: b', "refused unreadable"],
+  ['{"filePath": "a"}{"filePath": "b', "refused cut-off"],
+])("text after whole JSON: %s", (args, expected) => expect(outcome("read", args)).toBe(expected))
 
 describe("limits", () => {
   const big = "x".repeat(16 * 1024 * 1024)
