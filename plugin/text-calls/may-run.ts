@@ -1,17 +1,29 @@
 import { mendCall } from "../calls/mend-call"
 import { findTool } from "../calls/tool-names"
-import type { Tools } from "../calls/tools"
+import { offer, type Tools } from "../calls/tools"
 import { READ_ONLY_TOOLS } from "../calls/vocabulary"
 import type { WrittenCall } from "./parser"
 
 export type BareJsonPolicy = "none" | "read-only" | "all"
 
-/** `withheld` names a tool that only the bare-JSON policy kept from running. */
-export type Recovery = { run: true } | { run: false; withheld?: string }
+/**
+ * `withheld` names a tool that only the bare-JSON policy kept from running.
+ * `unrunnable` says that a call was made in earnest, to a tool that was not offered.
+ */
+export type Recovery = { run: true } | { run: false; withheld?: string; unrunnable?: boolean }
+
+const READERS: Tools = new Map([...READ_ONLY_TOOLS].map((name) => [name, offer(name, () => undefined)]))
+
+/** Whether a call's name leads to a tool that changes nothing. */
+export function onlyReads({ name }: WrittenCall, tools = READERS): boolean {
+  return READ_ONLY_TOOLS.has(findTool(name, tools)?.name ?? "")
+}
 
 /** Whether calls that were written as text may run. They all do, or none does. `seen` is what users and tools said. */
 export function mayRecover(calls: WrittenCall[], seen: string[], tools: Tools, policy: BareJsonPolicy): Recovery {
-  if (calls.some(({ name }) => !findTool(name, tools)) || isEcho(calls, seen)) return { run: false }
+  if (isEcho(calls, seen)) return { run: false }
+  const unknown = calls.find(({ name }) => !findTool(name, tools))
+  if (unknown) return { run: false, unrunnable: unknown.marked && !unknown.doubted }
   for (const call of calls.filter(({ marked }) => !marked)) {
     const verdict = mendCall(call, tools)
     if (verdict.outcome === "refused") return { run: false }
@@ -19,7 +31,7 @@ export function mayRecover(calls: WrittenCall[], seen: string[], tools: Tools, p
     const withheld = names.find((name) => policy === "none" || (policy === "read-only" && !READ_ONLY_TOOLS.has(name)))
     if (withheld) return { run: false, withheld }
   }
-  return { run: true }
+  return calls.some((call) => call.doubted && !onlyReads(call, tools)) ? { run: false } : { run: true }
 }
 
 /** A model that is not stopped after its call tends to write it again. */

@@ -1,26 +1,49 @@
+import { NAMESPACE } from "../calls/json/tagged-arguments"
 import { everyFormat } from "./formats"
 
-/** How a call written as text can begin, and a pattern for what must come just before it. */
-const OPENINGS: [before: string, openings: string[]][] = [
-  ["", ["<|", "<｜", ...everyFormat("starts")]],
-  ["\\n ?", everyFormat("lineStarts")],
+/** Patterns for one way in which a call can begin. */
+interface Opening {
+  /** What must come just before it. */
+  before: string
+  first: string
+  whole: string
+  /** Any first part of it. */
+  part: string
+}
+
+function literals(before: string, texts: string[]): Opening {
+  const choices = (forms: string[]) => [...new Set(forms)].map((form) => form.replace(/[[\]{|]/g, "\\$&")).join("|")
+  const parts = texts.flatMap((text) => Array.from(text, (_, last) => text.slice(0, last + 1)))
+  return { before, first: choices(texts.map((text) => text.charAt(0))), whole: choices(texts), part: choices(parts) }
+}
+
+const LINE_START = "\\n ?"
+const OPENINGS: Opening[] = [
+  {
+    before: "",
+    first: "<",
+    whole: `<(?:[｜|]|${NAMESPACE}(?:tool|TOOL|function|invoke|parameter[= ]|(?:arg|param)_key))`,
+    part: "<[\\w:|]{0,32}",
+  },
+  literals("", everyFormat("starts")),
+  literals(LINE_START, everyFormat("lineStarts")),
+  // A list of Python calls.
+  { before: LINE_START, first: "\\[", whole: "\\[[\\w.]{1,64}\\(", part: "\\[[\\w.]{0,64}" },
   // Harmony with its tokens stripped runs straight on from the last sentence.
-  ["[\\n.!?]", ["assistantcommentary", "assistantanalysis"]],
+  literals("[\\n.!?]", ["assistantcommentary", "assistantanalysis"]),
 ]
 /** An opening is recognised by up to this many characters before it. */
 export const LOOK_BEHIND = 2
-const LONGEST = Math.max(...OPENINGS.flatMap(([, openings]) => openings.map((opening) => opening.length)))
+const LONGEST = 66
 
 // Captures stand in for look-behinds, which Bun's regular expressions interpret, several times slower.
-function pattern(forms: (opening: string) => string[], end: string): RegExp {
-  const escape = (text: string) => text.replace(/[[{|]/g, "\\$&")
-  const choices = (openings: string[]) => [...new Set(openings.flatMap(forms))].map(escape).join("|")
-  return new RegExp(OPENINGS.map(([before, openings]) => `${before}(${choices(openings)})${end}`).join("|"), "g")
+function pattern(form: keyof Opening, end: string): string {
+  return OPENINGS.map((opening) => `${opening.before}(${opening[form]})${end}`).join("|")
 }
 
-const WHOLE = pattern((opening) => [opening], "")
-const FIRST_CHARACTER = new RegExp(pattern((opening) => [opening.charAt(0)], "").source)
-const PART = pattern((opening) => Array.from(opening, (_, last) => opening.slice(0, last + 1)), "$")
+const WHOLE = new RegExp(pattern("whole", ""), "g")
+const FIRST_CHARACTER = new RegExp(pattern("first", ""))
+const PART = new RegExp(pattern("part", "$"), "g")
 
 /** A quick test, which most pieces of prose fail. */
 export function mayOpen(text: string): boolean {

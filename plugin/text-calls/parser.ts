@@ -1,9 +1,9 @@
 import { readTaggedArguments, seesTaggedArguments } from "../calls/json/tagged-arguments"
 import type { Call } from "../calls/mend-call"
 import { Scanner } from "../calls/json/scanner"
-import { squash } from "../calls/rules/synonyms"
-import { toJson, Unreadable, without, type Tree } from "../calls/json/tree"
-import { NAME_KEYS, WRAPPER_KEYS } from "../calls/vocabulary"
+import { toJson, Unreadable, type Tree } from "../calls/json/tree"
+import { readElements, seesElements } from "./elements"
+import { ENVELOPE, envelopes } from "./envelopes"
 import { everyFormat, NAME, type Format } from "./formats"
 
 export interface WrittenCall extends Call {
@@ -11,6 +11,8 @@ export interface WrittenCall extends Call {
   source: string
   /** It came in a chat template's markers, and so is no mere JSON. */
   marked: boolean
+  /** The text before it leaves open whether it is meant to run, so it may run only if it changes nothing. */
+  doubted?: boolean
 }
 
 /**
@@ -27,23 +29,40 @@ const OPENER = anyFormat("open")
 const HEAD = anyFormat("head")
 const SEPARATOR = anyFormat("separator")
 const CLOSER = anyFormat("close")
+/** How a call goes on whose opener was lost, or came after the name. */
+const AFTER_NAME = new RegExp(
+  `(?:\\[TOOL_CALLS\\])?(?=(?:${SEPARATOR.source})\\s*(?:\\{|$))|\\[TOOL_CALLS\\](?=\\{)(?!${ENVELOPE.source})`,
+  "y",
+)
 const BARE_NAME = new RegExp(NAME, "y")
+const BETWEEN_CALLS = /[;,]/y
+const JSON_START = /(?:\[\s*)?\{/y
 const FENCE_OPEN = /```\w*/y
 const FENCE_CLOSE = /```/y
-const ENVELOPE =
-  /(?:\[\s*)?\{\s*["']?(?:name|tool|tool_?[nN]ame|function|type|id|arguments|parameters|args|action|tool_calls?)["']?\s*:/y
-const PYTHON_CALL = /(?:print\(|\[)?([\w.]{1,128})\((?=\s*\w+\s*=)/y
-/** What is left could be the first part of a token, a name or a Harmony header. */
-const COULD_GO_ON =
-  /^(?:\S*\s*|(?:<arg_key>[^<]*(?:<\/arg_key>\s*)?)?(?:<[^>\n]*)?|[[{\s"']*\w*["']?\s*|(?:assistant|analysis|commentary|to=|<\|)[\w<|>=". -]*\s*)$/
+const PYTHON_CALL = /(print\(|\[\s*)?([\w.-]{1,128})\((?=\s*(?:\w+\s*=|[){]))/y
+/** Harmony's call ends the turn. Where the server let the model run on, the rest answers a result that it made up. */
+const RUNS_ON = /(?<=<\|call\|>\s{0,8})<\|(?:start|channel)\|>|assistant(?:final|analysis)/y
+/** What is left could be the first part of a token, a pair of tags, a name or a header. */
+const COULD_GO_ON = new RegExp(
+  [
+    "\\S*\\s*",
+    "(?:<[\\w|]*_key[^<]*(?:<[^<]*){0,4})?",
+    "(?:function\\S*|\\]<\\]minimax\\[>\\[)?<[^>\\n]*",
+    "<parameter=\\S*\\s*\\S*",
+    "<function=\\S*\\n\\S*",
+    "[[{\\s\"']*[\\w.-]*(?:[\"']|\\(\\s*\\w*)?\\s*(?::\\s*)?",
+    '(?:assistant|analysis|commentary|to=|<\\|)[\\w<|>=":. -]*\\s*(?:<\\w*|f[\\w <|]*)?',
+  ]
+    .map((form) => `^${form}$`)
+    .join("|"),
+)
 const MAX_TOKEN_LENGTH = 256
 
-/** Reads text that begins with something that may open a call. */
-export function readTextCalls(text: string): Reading {
+/** Reads text that begins with something that may open a call. `name` is a word that stands alone just before it. */
+export function readTextCalls(text: string, name?: string): Reading {
   const reader = new Reader(text)
   try {
-    const calls = reader.read()
-    return calls.length ? { is: "calls", calls } : { is: "unfinished" }
+    return { is: "calls", calls: reader.read(name) }
   } catch (error) {
     if (!(error instanceof Unreadable)) throw error
     const { rest } = reader
@@ -58,17 +77,21 @@ class Reader extends Scanner {
   private sawOpener = false
   private readonly fenced = this.take(FENCE_OPEN) !== null
 
-  read(): WrittenCall[] {
-    const calls: WrittenCall[] = []
+  read(nameBefore: string | undefined): WrittenCall[] {
+    const isNamed = nameBefore !== undefined && (seesTaggedArguments(this) || this.take(AFTER_NAME))
+    const calls = isNamed ? [this.call(0, nameBefore, this.afterName(), true)] : []
     let awaitsCall = false
     while (this.peek() !== "") {
-      if (this.fenced && calls.length > 0 && this.take(FENCE_CLOSE)) {
+      const isAfterCall = calls.length > 0
+      if (this.fenced && isAfterCall && this.take(FENCE_CLOSE)) {
         if (this.peek() !== "") throw new Unreadable("syntax")
         return calls
       }
+      if (isAfterCall && !this.fenced && this.sees(RUNS_ON) && !this.sees(HEAD)) return calls
+      if (isAfterCall && (this.take(CLOSER) ?? this.take(BETWEEN_CALLS))) continue
       if (this.take(OPENER)) this.sawOpener = awaitsCall = true
-      else if (!this.take(CLOSER)) {
-        for (const call of this.readCall(awaitsCall)) calls.push(call)
+      else {
+        for (const call of this.readCalls(awaitsCall)) calls.push(call)
         awaitsCall = false
       }
     }
@@ -76,38 +99,47 @@ class Reader extends Scanner {
     return calls
   }
 
-  private readCall(afterOpener: boolean): WrittenCall[] {
+  private readCalls(afterOpener: boolean): WrittenCall[] {
     const start = this.at
-    const call = (name: string, args: Tree, marked: boolean) => {
-      const source = this.text.slice(start, this.at)
-      // A fence is how examples are shown, whatever is inside it.
-      return { name, arguments: toJson(args), source, marked: marked && !this.fenced }
-    }
-
     if (afterOpener && this.take(FENCE_OPEN)) {
       this.peek()
-      return this.closedBy(FENCE_CLOSE, this.readCall(false))
+      return this.closedBy(FENCE_CLOSE, this.readCalls(false))
     }
-    if (this.sees(ENVELOPE)) return envelopes(this.json()).map(({ name, args }) => call(name, args, this.sawOpener))
-    const called = afterOpener || this.fenced ? this.take(PYTHON_CALL)?.[1] : undefined
-    if (called !== undefined) {
-      this.sawCall = true
-      const args = this.members(")")
-      this.take(/[)\]]/y)
-      return [call(called, args, this.sawOpener)]
+    if (this.sees(ENVELOPE) || (afterOpener && this.sees(JSON_START))) {
+      const found = envelopes(this.json(), this.sawOpener)
+      return found.map(({ name, args }) => this.call(start, name, args, this.sawOpener))
     }
+    if (this.sees(PYTHON_CALL)) return this.python()
     const name = (this.take(HEAD) ?? (afterOpener ? this.take(BARE_NAME) : null))?.slice(1).find(Boolean)
-    if (name === undefined) throw new Unreadable("syntax")
-    return [call(name, this.afterName(), true)]
+    if (name !== undefined) return [this.call(start, name, this.afterName(), true)]
+    // Arguments without a name are passed over whole, so that a call which they quote is not taken for one.
+    if (seesTaggedArguments(this)) this.tagged()
+    throw new Unreadable("syntax")
+  }
+
+  /** `read(path="a")`, alone, printed or in a list. */
+  private python(): WrittenCall[] {
+    const calls: WrittenCall[] = []
+    let around: string | undefined
+    do {
+      this.peek()
+      const start = this.at
+      const [, bracket, name] = this.take(PYTHON_CALL) ?? []
+      if (name === undefined) break
+      around ??= bracket
+      this.sawCall ||= this.sawOpener
+      const args = this.peek() === "{" ? this.closedBy(/\)/y, this.value()) : this.members(")")
+      calls.push(this.call(start, name, args, this.sawOpener))
+    } while (this.take(/\s*,/y))
+    return around ? this.closedBy(/[)\]]/y, calls) : calls
   }
 
   private afterName(): Tree {
     while (this.peek() !== "" && this.take(SEPARATOR));
     if (this.take(FENCE_OPEN)) return this.closedBy(FENCE_CLOSE, this.json())
     if (this.peek() === "{") return this.json()
-    this.sawCall ||= seesTaggedArguments(this)
     // Without the closing tag, more arguments may have been on their way.
-    return this.closedBy(CLOSER, readTaggedArguments(this))
+    return this.closedBy(CLOSER, this.tagged())
   }
 
   private json(): Tree {
@@ -115,22 +147,21 @@ class Reader extends Scanner {
     return this.value()
   }
 
+  private tagged(): Tree {
+    const isKeyed = seesTaggedArguments(this)
+    const hasElements = !isKeyed && seesElements(this) && !this.sees(/<\w+_key>/y)
+    this.sawCall ||= isKeyed || hasElements
+    return hasElements ? readElements(this) : readTaggedArguments(this)
+  }
+
   private closedBy<Read>(pattern: RegExp, read: Read): Read {
     this.peek()
     if (!this.take(pattern)) throw new Unreadable("syntax")
     return read
   }
-}
 
-/** The calls in `{name, arguments}`, in a list of those, or in OpenAI's `{function: {...}}` around one. */
-function envelopes(value: Tree): { name: string; args: Tree }[] {
-  if (Array.isArray(value)) return value.flatMap(envelopes)
-  if (!(value instanceof Map)) throw new Unreadable("syntax")
-  const nested = value.get("tool_calls") ?? value.get("tool_call") ?? value.get("function")
-  if (nested !== undefined && typeof nested !== "string") return envelopes(nested)
-  const [nameKey, name] = [...value].find(([key]) => NAME_KEYS.has(squash(key))) ?? []
-  if (nameKey === undefined || typeof name !== "string") throw new Unreadable("syntax")
-  const rest = without(value, nameKey, "type", "id")
-  const [first, ...others] = rest
-  return [{ name, args: first && others.length === 0 && WRAPPER_KEYS.has(squash(first[0])) ? first[1] : rest }]
+  private call(start: number, name: string, args: Tree, marked: boolean): WrittenCall {
+    // A fence is how examples are shown, whatever is inside it.
+    return { name, arguments: toJson(args), source: this.text.slice(start, this.at), marked: marked && !this.fenced }
+  }
 }

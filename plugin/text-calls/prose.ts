@@ -1,40 +1,16 @@
 const FENCE = /^ {0,8}(`{3,}|~{3,})/
 const HEAD_LENGTH = 24
-const TAIL_LENGTH = 300
+const TAIL_LENGTH = 600
 
-// `\b` knows only ASCII words, so a phrase that starts with another letter may start anywhere.
-const anyOf = (...phrases: string[]) => new RegExp(`(?:\\b|(?![ -~]))(?:${phrases.join("|")})`, "i")
-
-/** The last sentence announces an example or warns against running what follows, whatever else it says. */
-const SHOWS = anyOf(
-  "for (?:example|instance)|e\\.g\\b|show you|demonstrat|illustrat|hypothetical",
-  "(?:give|provide|here(?: is|'s))(?: you)? (?:an|one|a) (?:\\w+ )?(?:example|sample)",
-  "(?:looks?|written|is) like(?: this| so)?\\W*$",
-  "(?:do not|don't|never|won't|will not|not to|not going to) (?:run|execute|call) (?:it|this|that|the following)",
-  "例如|比如|[举舉]个?例|[给給]你看|(?:不要|不[会會]|[请請]?勿)(?:运行|運行|[执執]行|调用|調用)",
-  "例えば|たとえば|예를 들|например|na przykład|por e[jx]emplo|par exemple|zum beispiel|(?:ad|per) esempio",
-)
-/** It reports what something else says, unless it also says what the model is about to do. */
-const QUOTES = anyOf(
-  "(?:examples?|samples?|usage|format|syntax|templates?|snippet|would|you (?:can|could)|such as|like (?:this|so))\\b",
-  "(?:contains?|contents?|says|said|reads|shows|wrote|printed|emitted|returned|output|quot\\w+|verbatim|follow(?:s|ing))\\b",
-  "示例|[范範]例|例子|你可以|像[这這][样樣]|原文|(?:格式|用法|模板|[内內]容|包含|[输輸]出|返回)(?:是|[为為]|如下)",
-  "(?:^|の)例[:：]|예시|пример|przykład|e[jx]emplo|exemple|beispiel|esempio",
-)
-const INTENDS = anyOf(
-  "let me|let's|I(?:'ll| will| need to| should| am going to|'m going to)\\b",
-  "^(?:now|next|\\w+ing)\\b",
-  "[让讓]我|我(?:们|們)?(?:[来來将將先要会會]|需要)|[现現]在|正在|接下[来來]",
-)
-const POINTS_AHEAD = /(?:[^.!?。！？]|(?:follows|below|like this|example)\.|如下。)$/i
-
-/** What the text so far says about whatever comes next: is that being done, or only shown? */
+/** Where in its Markdown the text so far stands. */
 export class Prose {
   isBlank = true
   private fence: string | undefined
   private lineHead = ""
   private backticks = 0
-  private tail = ""
+  private recent = ""
+  private isAfterGap = false
+  private isIndentedBlock = false
   private unread: string[] = []
 
   /** Cheap, since most replies never ask a question of it. */
@@ -46,25 +22,36 @@ export class Prose {
   /** Inside a fence, inline code or a block quote, or right after a quotation mark. */
   get isQuoting(): boolean {
     this.catchUp()
-    const isIndentedCode = !this.isBlank && /\n\n(?: {4,}|\t+)$/.test(this.tail)
-    const isInline = this.backticks % 2 === 1 || /[`"'“„«「『]$/.test(this.tail)
-    return this.fence !== undefined || isIndentedCode || isInline || /^\s*(?:>|```|~~~|\d+[:|] )/.test(this.lineHead)
+    const isInline = this.backticks % 2 === 1 || /[`"'“„«「『]$/.test(this.recent.slice(-1))
+    return (
+      this.fence !== undefined || this.isIndentedCode || isInline || /^\s*(?:>|```|~~~|\d+[:|] )/.test(this.lineHead)
+    )
   }
 
-  get announcesExample(): boolean {
+  get isMidSentence(): boolean {
+    return !/(?:^|[\n.!?:>。！？：])[ \t]*$/.test(this.tail.slice(-HEAD_LENGTH))
+  }
+
+  /** A word that ends the text, and is all of its line or sentence. */
+  get loneWord(): string | undefined {
+    return /(?:^|[\n>]|[.!:] ?)([A-Za-z_][\w-]*)\n?$/.exec(this.tail)?.[1]
+  }
+
+  /** The last few sentences. */
+  get tail(): string {
     this.catchUp()
-    const sentence =
-      this.tail
-        .trimEnd()
-        .split(/(?<!e\.g)[.!?]\s+|[。！？](?=.)|\n/)
-        .at(-1) ?? ""
-    return SHOWS.test(sentence) || (POINTS_AHEAD.test(sentence) && QUOTES.test(sentence) && !INTENDS.test(sentence))
+    return this.recent
+  }
+
+  private get isIndentedCode(): boolean {
+    return !this.isBlank && (this.isAfterGap || this.isIndentedBlock) && /^(?: {4}|\t)/.test(this.lineHead)
   }
 
   private catchUp(): void {
+    if (this.unread.length === 0) return
     const text = this.unread.join("")
     this.unread = []
-    this.tail = (this.tail + text).slice(-TAIL_LENGTH)
+    this.recent = (this.recent + text).slice(-TAIL_LENGTH)
     text.split("\n").forEach((line, index) => {
       if (index > 0) this.endLine()
       this.lineHead += line.slice(0, HEAD_LENGTH - this.lineHead.length)
@@ -80,6 +67,8 @@ export class Prose {
     } else if (marks?.startsWith(this.fence ?? "") && this.lineHead.trim() === marks) {
       this.fence = undefined
     }
+    this.isIndentedBlock = this.isIndentedCode
+    this.isAfterGap = this.lineHead.trim() === ""
     this.lineHead = ""
     this.backticks = 0
   }

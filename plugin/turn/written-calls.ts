@@ -5,7 +5,7 @@ import { withText } from "../wire/make-events"
 
 /** Watches the prose and the reasoning of one reply for calls written as text. What can be shown goes to `out`. */
 export class WrittenCalls {
-  private readonly detectors = { text: new TextCallDetector(), reasoning: new TextCallDetector() }
+  private readonly detectors = { text: new TextCallDetector(), reasoning: new TextCallDetector("reasoning") }
   private readonly latest: { text?: Text; reasoning?: Text } = {}
   private channel: Text["type"] = "reasoning"
 

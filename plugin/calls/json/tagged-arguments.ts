@@ -1,8 +1,8 @@
-import type { Scanner } from "./scanner"
-import { Unreadable, type Members } from "./tree"
+import { Scanner } from "./scanner"
+import { same, Unreadable, type Members, type Tree } from "./tree"
 import { mayHoldFileText } from "../vocabulary"
 
-const DSML = "[｜|]{1,2}DSML[｜|]{1,2} ?"
+const DSML = "[｜|]{1,2}(?:DS|GC)ML[｜|]{1,2} ?"
 const TAG_NAMES = "arg_key|arg_value|parameter|function(?:_calls?)?|invoke|tool_calls?|think|escape"
 
 /** A token of a chat template, whole or missing its last bracket. */
@@ -14,50 +14,98 @@ export const TEMPLATE_TOKEN = new RegExp(
   ].join("|"),
 )
 
-/** What comes before a tag's name in DeepSeek's and other namespaced variants. */
-export const NAMESPACE = `(?:${DSML}|\\w{1,16}:)?`
+/** What vendors put before a tag's name: `｜DSML｜`, `seed:`, `ifm|`, `longcat_`. */
+export const NAMESPACE = `(?:${DSML}|[A-Za-z\\d]{1,16}[:|_])?`
 
-const GLM = {
-  open: /<arg_key>([^<]{1,128})<\/arg_key>\s*<arg_value>/y,
-  close: /<\/arg_value>\s*(?=<arg_key>|<\/tool_call>|$)/g,
-  next: /<\/?arg_key>/,
+// Hunyuan ends each tag's name with the checkpoint's id.
+export const openTag = (names: string) => `<${NAMESPACE}(?:${names})(?::\\w{1,16})?>`
+export const closeTag = (names: string) => `</${NAMESPACE}(?:${names})(?::\\w{1,16})?>`
+
+const [KEY, VALUE] = ["(?:arg|param)_key", "(?:arg|param)_value"]
+const TYPE = `(?:${openTag("arg_type")}[^<]{0,64}${closeTag("arg_type")}\\s*)?`
+const PARAMETER = `<${NAMESPACE}param(?:eter)?(?:=| name=)`
+
+interface Dialect {
+  /** Captures the key. */
+  open: RegExp
+  close: RegExp
+  /** Inside a value, this shows that something is amiss. */
+  next: RegExp
 }
-const XML = {
-  open: new RegExp(`<${NAMESPACE}param(?:eter)?(?:=| name=)["']?([^"'<>\\n]{1,128})["']?(?: \\w+="\\w*")?>`, "y"),
-  close: new RegExp(`</${NAMESPACE}param(?:eter)?>\\s*(?=</?${NAMESPACE}(?:param|function|invoke|tool_call)|$)`, "g"),
-  next: new RegExp(`<${NAMESPACE}param(?:eter)?(?:=| name=)`),
+
+const GLM: Dialect = {
+  open: new RegExp(`${openTag(KEY)}([^<]{1,128})${closeTag(KEY)}\\s*${TYPE}${openTag(VALUE)}`, "y"),
+  close: new RegExp(`${closeTag(VALUE)}\\s*(?=${openTag(KEY)}|${closeTag("tool_call")}|$)`, "g"),
+  next: new RegExp(`${openTag(KEY)}|${closeTag(KEY)}`),
 }
-const KIMI = {
+const XML: Dialect = {
+  open: new RegExp(`${PARAMETER}["']?([^"'<>\\n]{1,128})["']?(?: \\w+="\\w*")?>`, "y"),
+  close: new RegExp(
+    `${closeTag("param(?:eter)?")}\\s*(?=</?${NAMESPACE}(?:param|function|invoke|tool_call)|<\\|(?:call|end)\\|>|$)`,
+    "g",
+  ),
+  next: new RegExp(PARAMETER),
+}
+const KIMI: Dialect = {
   // The text of a `json-string` is not its value, so that type is left unread.
   open: /<\|open\|>argument key="([^"&<]{1,128})"(?: type="\w+")?<\|sep\|>/y,
   close: /<\|close\|>argument<\|sep\|>/g,
   next: /<\|open\|>argument /,
 }
 const DIALECTS = [GLM, XML, KIMI]
-/** Qwen sometimes leaves out the closing tag after a one-line value. */
-const UNCLOSED_LINE = /\n?([^\n<]{1,4096})\n(?=<parameter=|<\/function>)/y
+
+/** Qwen's and Beam's templates set each value on lines of its own. */
+const ON_OWN_LINES = /^<(?:(?:\w+:)?parameter=|rfl:)/
+/** Those sometimes leave out the closing tag after a one-line value. */
+const UNCLOSED_LINE = /\n?([^\n<]{1,4096})\n(?=<parameter=|<rfl:parameter |<\/function>)/y
+const SPARE_CLOSE = /(?:<\/parameter>\s*)+/y
+const HOLDS_JSON = / (?:string="false"|type="(?:number|integer|boolean|null|array|object)")/
+const CDATA_OPEN = /\s*<!\[CDATA\[/y
+const CDATA_CLOSE = /\]\]>\s*(?=<\/[^<>\s]{0,20}param)/g
+const PARAMETER_CLOSE = new RegExp(closeTag("param(?:eter)?"), "y")
+const ENTITY = /&(?:lt|gt|amp|quot|apos|#x?[\da-f]+);/i
 
 export function seesTaggedArguments(scanner: Scanner): boolean {
   scanner.peek()
   return DIALECTS.some(({ open }) => scanner.sees(open))
 }
 
-/** Arguments in GLM's, Qwen's, DeepSeek's or Kimi's tags. Every value is text: the schema says later what it stands for. */
+/** Arguments in GLM's, Qwen's, DeepSeek's or Kimi's tags. Most values are text: the schema says later what they stand for. */
 export function readTaggedArguments(scanner: Scanner): Members {
   const members: Members = new Map()
   while (seesTaggedArguments(scanner)) {
     const dialect = DIALECTS.find(({ open }) => scanner.sees(open)) ?? XML
     const [tag = "", name = ""] = scanner.take(dialect.open) ?? []
     const key = name.trim()
-    const value = readValue(scanner, dialect, key, tag.startsWith("<parameter="))
-    if (members.has(key) && members.get(key) !== value) throw new Unreadable("repeated-key", key)
-    members.set(key, value)
+    const text = (dialect === XML ? readCdata(scanner, key, tag) : undefined) ?? readText(scanner, dialect, key, tag)
+    // In file text, the first of two closing tags may be the text's own.
+    if (!mayHoldFileText(key)) scanner.take(SPARE_CLOSE)
+    addMember(members, key, HOLDS_JSON.test(tag) && !mayHoldFileText(key) ? typed(text) : text)
   }
   return members
 }
 
-function readValue(scanner: Scanner, dialect: typeof XML, key: string, isQwen: boolean): string {
-  const line = isQwen && !mayHoldFileText(key) ? scanner.take(UNCLOSED_LINE)?.[1] : undefined
+export function addMember(members: Members, key: string, value: Tree): void {
+  if (members.has(key) && !same(members.get(key), value)) throw new Unreadable("repeated-key", key)
+  members.set(key, value)
+}
+
+/** Only MiniCPM's template asks for CDATA. In any other, a piece of an XML file may really be such a section. */
+function readCdata(scanner: Scanner, key: string, tag: string): string | undefined {
+  const mayBeLiteral = !tag.startsWith("<param ") && key !== "content" && mayHoldFileText(key)
+  if (mayBeLiteral || !scanner.take(CDATA_OPEN)) return undefined
+  const start = scanner.at
+  const close = scanner.take(CDATA_CLOSE)
+  if (!close) throw new Unreadable("open", key)
+  const sections = scanner.text.slice(start, close.index).split("]]><![CDATA[")
+  if (sections.some((section) => section.includes("]]>"))) throw new Unreadable("syntax", key)
+  if (!scanner.take(PARAMETER_CLOSE)) throw new Unreadable("syntax", key)
+  return sections.join("")
+}
+
+function readText(scanner: Scanner, dialect: Dialect, key: string, tag: string): string {
+  const isOnOwnLines = ON_OWN_LINES.test(tag)
+  const line = isOnOwnLines && !mayHoldFileText(key) ? scanner.take(UNCLOSED_LINE)?.[1] : undefined
   if (line !== undefined) return line
   const start = scanner.at
   const close = scanner.take(dialect.close)
@@ -65,8 +113,21 @@ function readValue(scanner: Scanner, dialect: typeof XML, key: string, isQwen: b
   const value = scanner.text.slice(start, close.index)
   // Either a closing tag was lost, or the value quotes the template. There is no telling which.
   if (dialect.next.test(value)) throw new Unreadable("syntax", key)
-  // Qwen's template sets each value on lines of its own.
-  return isQwen && /^\r?\n/.test(value)
+  // Servers disagree on whether MiniCPM's entities stand for characters.
+  if (tag.startsWith("<param ") && ENTITY.test(value)) throw new Unreadable("escapes", key)
+  return isOnOwnLines && /^\r?\n/.test(value)
     ? value.replace(/^\r?\n/, "").replace(value[0] === "\r" ? /\r\n$/ : /\n$/, "")
     : value
+}
+
+/** The value that a tag has declared to be JSON. If it is none, the text goes on for the schema to judge. */
+function typed(text: string): Tree {
+  const scanner = new Scanner(text)
+  try {
+    const value = scanner.value()
+    return scanner.peek() === "" ? value : text
+  } catch (error) {
+    if (error instanceof Unreadable) return text
+    throw error
+  }
 }

@@ -3,6 +3,7 @@ export const call = { name: "grep", arguments: { pattern: "a < b", path: "src" }
 
 const json = '{"pattern": "a < b", "path": "src"}'
 const envelope = `{"name": "grep", "arguments": ${json}}`
+const python = "grep(pattern='a < b', path='src')"
 const each = (member: (key: string, value: string) => string, between = "") =>
   Object.entries(call.arguments)
     .map(([key, value]) => member(key, value))
@@ -28,5 +29,35 @@ export const samples: Record<string, string> = {
   lfm2: '<|tool_call_start|>[grep(pattern="a < b", path="src")]<|tool_call_end|>',
   gemma4: `<|tool_call>call:grep{${each((k, v) => `${k}:<|"|>${v}<|"|>`, ",")}}<tool_call|>`,
   functiongemma: `<start_function_call>call:grep{${each((k, v) => `${k}:<escape>${v}<escape>`, ",")}}<end_function_call>`,
+  named_tags: `<tool_call>\n<name>grep</name>\n<arguments>${json}</arguments>\n</tool_call>`,
+  hunyuan: `<tool_calls:a1>\n<tool_call:a1>grep<tool_sep:a1>\n${each((k, v) => `<arg_key:a1>${k}</arg_key:a1>\n<arg_value:a1>${v}</arg_value:a1>\n`)}</tool_call:a1>\n</tool_calls:a1>`,
+  k2_horizon: `<ifm|tool_calls>\n<ifm|tool_call>grep\n${each((k, v) => `<ifm|arg_key>${k}</ifm|arg_key>\n<ifm|arg_type>string</ifm|arg_type>\n<ifm|arg_value>${v}</ifm|arg_value>\n`)}</ifm|tool_call>\n</ifm|tool_calls>`,
+  xing4: `<tool_call>grep${each((k, v) => `<param_key>${k}</param_key><param_value>${v}</param_value>`)}</tool_call>`,
+  minicpm5:
+    '<function name="grep"><param name="pattern"><![CDATA[a < b]]></param><param name="path">src</param></function>',
+  minimax_m3:
+    `§<tool_call>\n§<invoke name="grep">${each((k, v) => `§<${k}>${v}§</${k}>`)}§</invoke>\n§</tool_call>`.replaceAll(
+      "§",
+      "]<]minimax[>[",
+    ),
+  deepseek_v41: `<｜DSML｜ calls>\n<｜DSML｜ invoke name="grep">\n${each((k, v) => `<｜DSML｜ parameter name="${k}" string="true">${v}</｜DSML｜ parameter>\n`)}</｜DSML｜ invoke>\n</｜DSML｜ calls>`,
+  step3: `<｜tool_calls_begin｜><｜tool_call_begin｜>function<｜tool_sep｜><steptml:invoke name="grep">${each((k, v) => `<steptml:parameter name="${k}">${v}</steptml:parameter>`)}</steptml:invoke><｜tool_call_end｜><｜tool_calls_end｜>`,
+  beam: `<|start|>assistant to=grep<|channel|>analysis <|constrain|>xml<|message|>${each((k, v) => `<rfl:parameter name="${k}">\n${v}\n</rfl:parameter>`, "\n")}<|call|>`,
+  muse: `to=grep<|message|><atem:function_calls>\n<atem:invoke name="grep">\n${each((k, v) => `<atem:parameter name="${k}">${v}</atem:parameter>\n`)}</atem:invoke>\n</atem:function_calls><|eom|>`,
+  llama4: `<|python_start|>[${python}]<|python_end|>`,
+  pythonic: `[${python}]`,
+  olmo3: `<function_calls>${python}</function_calls>`,
+  phi4_mini: `functools[${envelope}]`,
+  cohere: `<|START_ACTION|>[\n  {"tool_call_id": "0", "tool_name": "grep", "parameters": ${json}}\n]<|END_ACTION|>`,
+  apertus: `<|tools_prefix|>[{"grep": ${json}}]<|tools_suffix|>`,
+  internlm: `<|action_start|> <|plugin|>\n{"name": "grep", "parameters": ${json}}<|action_end|>`,
+  gigachat3: `<|message_sep|>\n\nfunction call<|role_sep|>\n${envelope}`,
+  inkling: `<|message_model|>grep<|content_invoke_tool_json|>{"name": "grep", "args": ${json}}<|end_message|>`,
+  solar: `<|tool_calls|><|tool_call:begin|>a1b2<|tool_call:name|>grep<|tool_call:args|>${json}<|tool_call:end|>`,
+  plamo3:
+    `«begin_tool_requests»«begin_tool_request»«begin_tool_name»grep«end_tool_name»«begin_tool_arguments»<|plamo:constrain|>json<|plamo:msg|>${json}«end_tool_arguments»«end_tool_request»«end_tool_requests»`.replace(
+      /«(\w+)»/g,
+      "<|plamo:$1:plamo|>",
+    ),
   lmstudio: `[TOOL_REQUEST]${envelope}[END_TOOL_REQUEST]`,
 }

@@ -1,0 +1,56 @@
+import { NAMESPACE } from "../calls/json/tagged-arguments"
+import { BUILT_IN_TOOLS } from "../calls/vocabulary"
+import { MARKER } from "./elements"
+import { readTextCalls } from "./parser"
+import { Prose } from "./prose"
+import { comments, stanceOf, type Channel } from "./stance"
+
+const TOOL = `(?:${[...BUILT_IN_TOOLS].join("|")})`
+const TAG_NAMES = "tool(?:_?(?:call|use|code|name)s?)?|function(?:_calls?)?|calls|invoke|parameter|arg_(?:key|value)"
+/** The markup of a call in any format, known to us or not. */
+const MARKUP = new RegExp(
+  [
+    `(?:${MARKER})?</?${NAMESPACE}(?:${TAG_NAMES})[>=:| ]`,
+    "<(?:[|｜]|start_)(?:[\\w▁:]{0,24}[_▁:])?(?:tool|call|func|invoke|act(?:ion)?[_|]|python_)",
+    "<\\|open\\|>(?:tools|call)",
+    // Any token or tag that is followed by a tool's name, or is one.
+    `<[^<>\\s]{1,32}>\\s?${TOOL}\\s?[<({][^/]`,
+    `<(?:${TOOL}|\\w{1,16}_(?:file|command))(?:>\\s*[<{]| \\w+=")|<(?:bash|shell)>`,
+    `\\[(?:TOOL_|tool[ _]call|calling tool|${TOOL}\\(\\w+=)`,
+    "(?:assistant|commentary|analysis)? ?to=functions\\.",
+    `\\{\\s*"name":\\s*"${TOOL}",\\s*"arguments"|call:${TOOL}\\{`,
+    `Action: ${TOOL}\\s+Action Input:`,
+  ].join("|"),
+  "gi",
+)
+const ENDS_IN_MARKUP = /[>\]}]$/
+const CLOSING_TAGS = /(?:<\/[^<>\n]{1,40}>\s*){2}$/y
+const MAX_COMMENT_LENGTH = 2000
+
+/** Whether a reply from which no call could be read was meant to make one. */
+export function hasFailedCall(text: string, channel: Channel): boolean {
+  const reply = text.trimEnd()
+  const prose = new Prose()
+  let read = 0
+  for (const { index } of reply.matchAll(MARKUP)) {
+    prose.add(reply.slice(read, index))
+    read = index
+    CLOSING_TAGS.lastIndex = index
+    // A tag in the middle of a sentence is a word of that sentence.
+    if (prose.isQuoting || (prose.isMidSentence && !CLOSING_TAGS.test(reply))) continue
+
+    const stance = stanceOf(prose.tail, channel)
+    if (stance === "shows") return false
+    const rest = reply.slice(index)
+    if (ENDS_IN_MARKUP.test(rest.slice(-1)) || isCutOff(rest)) return true
+    const end = Math.max(...[">", "]", "}"].map((bracket) => rest.lastIndexOf(bracket)))
+    const isCall = readTextCalls(rest.slice(0, end + 1)).is === "calls"
+    return stance === "acts" && isCall && !comments(rest.slice(end + 1, end + MAX_COMMENT_LENGTH))
+  }
+  return false
+}
+
+/** A tag and one word can be a sentence, too. */
+function isCutOff(markup: string): boolean {
+  return readTextCalls(markup).is === "unfinished" && !/^<[^<>]*> [^<>{[]*$/.test(markup)
+}
