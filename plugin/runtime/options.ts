@@ -48,6 +48,7 @@ export const optionsSchema = {
       description: "Where spilled diagnostics go. By default OpenCode's tool-output directory.",
     },
 
+    summary: on("After a turn in which toolmend did something, say what in one line."),
     log: on("Append events to plugin-schema-fix.log in OpenCode's data directory."),
   },
 } as const satisfies Schema

@@ -85,13 +85,18 @@ export async function examine(cwd: string, opencode: OpenCode | undefined): Prom
   const checked = models.map((model, index) => checkModel(model, answers[index] ?? { state: "unknown" }, given))
   const reports = checked.map(([report]) => report)
 
+  const badConfig = await badConfigFindings(effective, ran && opencode)
+  // A limit that is written wrongly is not a missing one.
+  const isMiswritten = ({ id, subject = "" }: Finding) =>
+    id === "no-limit" && badConfig.some(({ message }) => message.includes(`.${subject.replace("/", ".models.")}.limit`))
+
   const all = [
     ...openCodeFindings(opencode, activity),
-    ...(await badConfigFindings(effective, ran && opencode)),
+    ...badConfig,
     ...(ran ? activityFindings(setup, effective, ran, settings) : []),
     ...outdatedFindings(effective),
     ...configFindings(setup, effective, complaints),
-    ...checked.flatMap(([, found]) => found),
+    ...checked.flatMap(([, found]) => found).filter((finding) => !isMiswritten(finding)),
     ...workaroundFindings(effective),
     ...(log ? logFindings(log, reports) : []),
     ...unread,

@@ -61,7 +61,7 @@ function noticesOf(box: Sandbox, stderr: string): string[] {
   const rows = ["session_message", "session_inbox"].flatMap((table) =>
     database.query(`select * from ${table}`).values(),
   )
-  return rows.flatMap((row) => /(?<=\[toolmend\] )[^"]*/.exec(row.join())?.[0] ?? [])
+  return rows.flatMap((row) => /(?<=\[toolmend\] )(?!summary")[^"]*/.exec(row.join())?.[0] ?? [])
 }
 
 /** Plays a run, in which none of toolmend's own code may fail. */

@@ -38,15 +38,16 @@ export class FileGuard {
     const verdict = await check().catch((error: unknown) => runtime.failed("files", error))
 
     const { model } = session
+    const isEdit = tool === "edit" || tool === "write"
     if (verdict?.outcome === "mended") {
       Object.assign(running, { file: realPath(verdict.file), note: verdict.note, endings: verdict.endings })
-      session.count("file-mended")
+      session.count(isEdit ? "file-mended" : "repaired")
       runtime.log("file-mended", { tool, kind: verdict.kinds.join(","), model })
     }
     running.checked.resolve()
     if (verdict?.outcome !== "refused") return verdict?.outcome === "mended" ? verdict.changes : undefined
     end(session, running)
-    session.count("file-refused")
+    session.count(isEdit ? "file-refused" : "refused")
     runtime.log("file-refused", { tool, kind: verdict.kind, model })
     throw new Error(verdict.message)
   }

@@ -4,6 +4,7 @@ import { stand } from "../../runtime/election"
 import { createRuntime, logStart, type Runtime } from "../../runtime/runtime"
 import { loadSettings } from "../../runtime/settings"
 import { FetchPipeline } from "./fetch-pipeline"
+import { summary } from "./summary"
 
 /** One of toolmend's fixes, as OpenCode 1.x hooks. It must do nothing until a hook is called. */
 export type Feature = (runtime: Runtime, input: PluginInput, pipeline: FetchPipeline) => Hooks
@@ -45,7 +46,8 @@ async function start(input: PluginInput, via: "plugin" | "patch", options: unkno
       if (complaints.length) runtime.notify(complaints.join("\n"), { sessionID, once: "options" })
     },
   }
-  return { runtime, pipeline, ownHooks: [startUp, pipeline.hooks], leads: stand(input.client, via, options) }
+  const ownHooks = [startUp, pipeline.hooks, summary(runtime, input, pipeline)]
+  return { runtime, pipeline, ownHooks, leads: stand(input.client, via, options) }
 }
 
 function show({ client }: PluginInput, message: string): void {

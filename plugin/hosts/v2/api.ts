@@ -17,7 +17,7 @@ export interface Context {
   }
   readonly session: {
     hook: Register<SessionHooks>
-    get(input: { sessionID: string }): Promise<{ permissions?: Rule[] }>
+    get(input: { sessionID: string }): Promise<{ parentID?: string; permissions?: Rule[] }>
     synthetic(input: SyntheticMessage): Promise<unknown>
     context(input: { sessionID: string }): Promise<StoredMessage[]>
     interrupt(input: { sessionID: string }): Promise<unknown>
@@ -55,10 +55,12 @@ interface ModelEditor {
   readonly provider: { get(providerID: string): ProviderRecord | undefined }
 }
 
-interface StoredMessage {
+export interface StoredMessage {
   type: string
   status?: string
   reason?: string
+  text?: string
+  finish?: string
   content?: { id?: string; name?: string; state?: { input?: unknown } }[]
 }
 
@@ -82,10 +84,15 @@ interface MessagePart {
   result?: { type: string; value: unknown }
 }
 
+export interface RequestMessage {
+  role: string
+  content: readonly MessagePart[]
+}
+
 interface RequestDraft {
   readonly sessionID: string
   readonly model: ModelRef
-  messages: { role: string; content: readonly MessagePart[] }[]
+  messages: RequestMessage[]
   tools: Record<string, { input: unknown }>
 }
 
@@ -93,6 +100,9 @@ interface SessionHooks {
   prompt: { readonly sessionID: string }
   context: RequestDraft
   compaction: RequestDraft
+  /** A side question, as with /btw. */
+  generate: RequestDraft
+  title: Omit<RequestDraft, "tools">
   "http.request": ModelCall & { request: Request }
   "http.response": ModelCall & { readonly request: Request; response: Response }
 }

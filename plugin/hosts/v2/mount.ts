@@ -4,6 +4,7 @@ import { Pipeline } from "../../turn/pipeline"
 import type { Context } from "./api"
 import { routeRequests } from "./http-pipeline"
 import { Notices } from "./notices"
+import { summary } from "./summary"
 
 /** One of toolmend's fixes, registered on OpenCode 2.x. */
 export type Feature = (runtime: Runtime, context: Context, pipeline: Pipeline) => Promise<void>
@@ -25,6 +26,7 @@ export async function mountPlugin(context: Context, features: Feature[]): Promis
   await context.session.hook("context", ({ sessionID, model }) => pipeline.session(sessionID).stepStarted(model))
   for (const feature of features) await feature(runtime, context, pipeline)
   if (!pipeline.isEmpty) await routeRequests(runtime, context, pipeline)
+  await summary(runtime, context, pipeline, notices)
   // Last, so that what the other hooks have to say goes out with the same prompt.
   await notices.start()
 }

@@ -1,13 +1,31 @@
 import type { Pipeline } from "../../turn/pipeline"
-import type { Context } from "./api"
+import type { Context, RequestMessage, StoredMessage } from "./api"
 
-const PREFIX = "[toolmend] "
+export const PREFIX = "[toolmend] "
+
+/** The kinds of stored message that can be the reason for a step. */
+const INPUTS = ["user", "synthetic", "skill", "assistant", "compaction"]
+
+function isNotice({ role, content }: RequestMessage): boolean {
+  return role === "user" && !!content[0]?.text?.startsWith(PREFIX)
+}
+
+/** Whether nothing but a notice asks for another step. */
+function isOver(stored: StoredMessage[]): boolean {
+  const cause = stored.findLast(({ type, text }) => INPUTS.includes(type) && !text?.startsWith(PREFIX))
+  if (cause?.type === "compaction") return cause.reason === "manual"
+  return cause?.finish === "stop" && !cause.content?.some((part) => part.state)
+}
 
 /**
  * 2.x gives a server plugin no toast, so a notice is a message in the session. One that is posted during a turn's
  * last step has the model asked again, so it waits until another step is certain, or the session is idle.
  */
 export class Notices {
+  /** Called when a session has become idle. */
+  turnEnded: ((sessionID: string) => Promise<void>) | undefined
+  private readonly running = new Set<string>()
+
   constructor(
     private readonly context: Context,
     private readonly pipeline: Pipeline,
@@ -18,12 +36,11 @@ export class Notices {
     const { session, tool } = this.context
     await session.hook("prompt", ({ sessionID }) => this.post(sessionID))
     await tool.hook("execute.before", ({ sessionID }) => this.post(sessionID))
+    await session.hook("context", ({ sessionID, messages }) => this.stepStarts(sessionID, messages).catch(this.failed))
     // A notice is for the user: the model would take it for an instruction.
-    for (const request of ["context", "compaction"] as const) {
+    for (const request of ["context", "compaction", "generate", "title"] as const) {
       await session.hook(request, (event) => {
-        event.messages = event.messages.filter(
-          ({ role, content }) => role !== "user" || !content[0]?.text?.startsWith(PREFIX),
-        )
+        event.messages = event.messages.filter((message) => !isNotice(message))
       })
     }
   }
@@ -34,6 +51,24 @@ export class Notices {
       .wait({ sessionID })
       .then(() => this.post(sessionID))
       .catch(this.failed)
+  }
+
+  private async stepStarts(sessionID: string, messages: RequestMessage[]): Promise<void> {
+    const { session } = this.context
+    if (this.running.has(sessionID)) return
+    // A notice from an idle session waits in its inbox, and 2.x takes it for a prompt after /compact, a redo or a move.
+    const last = messages.findLast(({ role }) => role !== "system")
+    if (last && isNotice(last) && isOver(await session.context({ sessionID }))) {
+      await session.interrupt({ sessionID })
+      return
+    }
+    this.running.add(sessionID)
+    session
+      .wait({ sessionID })
+      .finally(() => this.running.delete(sessionID))
+      .then(() => this.turnEnded?.(sessionID))
+      // `run` takes the server down at this very moment, and shows no notice anyway.
+      .catch(() => {})
   }
 
   private async post(sessionID: string): Promise<void> {

@@ -49,6 +49,7 @@ describe("models", () => {
     ["stock", 32768, undefined, null, "no-limit", "toolmend install"],
     ["stock", 32768, { context: 32768, output: 0 }, 768, "compaction-loop", '"output":8192'],
     ["stock", 32768, { context: 32768, output: 8192 }, 24576, undefined, undefined],
+    ["stock", 32768, { context: "32768", output: 8192 }, null, "bad-config", "Remove the quotes"],
     ["plugin", 32768, undefined, 22938, undefined, undefined],
     [
       "plugin",
@@ -66,7 +67,7 @@ describe("models", () => {
     const { baseURL } = await serve(window ? llama(window) : {})
     const plugin = setup === "plugin" ? [repository] : []
     const { models, findings } = await examine({ plugin, provider: { p: provider(baseURL, { m: { limit } }) } })
-    expect(models).toMatchObject([{ name: "p/m", declared: limit ?? {}, compactAt }])
+    expect(models).toMatchObject([{ name: "p/m", declared: id === "bad-config" ? {} : (limit ?? {}), compactAt }])
     expect(findings).toMatchObject(id ? [{ id, fix: expect.stringContaining(fix!) }] : [])
   })
 
