@@ -4,16 +4,13 @@ import { pathToFileURL } from "node:url"
 import { stripVTControlCharacters } from "node:util"
 import { tokensIn } from "../../plugin/window/session-usage"
 import { ModelRequest } from "../../plugin/wire/request"
-import { DEFAULT_COMPACT_AT } from "../../plugin/window/default-limit"
 import type { Settings } from "../../plugin/runtime/options"
 import { fetched } from "../install/identify"
 import type { Plugin } from "../install/setup"
 import { localPath } from "../install/specs"
 import { Sandbox, type Build } from "../sandbox/sandbox"
 import { inOrder, startScriptedModel, toolResults } from "../sandbox/scripted-model"
-
-/** The fixes that can be told from outside. */
-export type Fix = "error-message" | "field-order" | "default-limit" | "repair" | "context" | "diagnostics"
+import { LANGUAGE_SERVERS, PROBES, type Fix, type Probe } from "./probes"
 
 export interface Activity {
   /** The plugin loaded and took charge. */
@@ -28,11 +25,8 @@ export interface Activity {
   failure?: string
 }
 
-const STRAY_KEY = "toolmendProbe"
-const OLD_ERROR = "toolmendOldError"
-const LANGUAGE_SERVER = path.join(import.meta.dirname, "language-server.js")
-/** Whatever the user has chosen, these let the test run be observed. */
-const SHOWING = { log: true, diagnostics: true, cap: 3, tools: ["write"] }
+/** Whatever the user has chosen, these let the test run be observed. The file guard would hide the patches to edit. */
+const SHOWING = { log: true, diagnostics: true, cap: 3, tools: ["write"], fileGuard: false }
 const TIMEOUT_MS = 90_000
 
 /**
@@ -40,57 +34,43 @@ const TIMEOUT_MS = 90_000
  * Of their set-up it gets only the copies of toolmend and its options: another plugin could add providers or MCP servers.
  */
 export async function checkActivity(build: Build, copies: Plugin[], settings: Settings): Promise<Activity> {
-  // The plugin outranks the patches, which show only in a run without it. There are none for 2.x.
+  const all = (Object.keys(PROBES) as Fix[]).filter((fix) => build.major === 1 || !probeOf(fix).onlyOnV1)
+  // The plugin outranks the patches, which show only in a run without it.
   const [bare, full] = await Promise.all([
-    build.major === 1 || !copies.length ? probe(build, [], settings) : undefined,
-    copies.length ? probe(build, copies, settings) : undefined,
+    testRun(build, [], settings, all),
+    copies.length ? testRun(build, copies, settings, ["repair"]) : undefined,
   ])
-  const { viaPlugin = false, fixes = [], ownPrompt } = full ?? bare ?? {}
+  const { viaPlugin, fixes, ownPrompt } = full ?? bare
   // A run that fails only with the plugin is not OpenCode's fault.
-  const failure = (bare ?? full)?.failure
-  const patches = build.major === 1 ? (bare?.fixes ?? []) : []
-  return { plugin: viaPlugin, patches, repairs: fixes.includes("repair"), ownPrompt, failure }
+  return { plugin: viaPlugin, patches: bare.fixes, repairs: fixes.includes("repair"), ownPrompt, failure: bare.failure }
 }
 
-async function probe(build: Build, copies: Plugin[], settings: Settings) {
+const probeOf = (fix: Fix): Probe => PROBES[fix]
+
+async function testRun(build: Build, copies: Plugin[], settings: Settings, wanted: Fix[]) {
+  const played = wanted.toSorted((a, b) => Number(!!probeOf(a).compacts) - Number(!!probeOf(b).compacts))
+  const steps = played.flatMap((fix) => (probeOf(fix).turns ?? []).map((turn) => ({ fix, turn })))
   const box = new Sandbox(build)
-  // 2.x has no language servers, and with the plugin nothing depends on them.
-  const checksDiagnostics = build.major === 1 && !copies.length
-  const writes = checksDiagnostics ? ["a", "a\nb"].map((content) => ({ filePath: "a.probe", content })) : []
-  const lsp = { probe: { command: [process.execPath, LANGUAGE_SERVER, OLD_ERROR], extensions: [".probe"] } }
-  const model = await startScriptedModel({
-    reply: inOrder([
-      { calls: [{ name: "write", args: { fileContent: "probe", file_path: "probe.txt" } }] },
-      { calls: [{ name: "read", args: { [STRAY_KEY]: true } }] },
-      ...writes.map((args) => ({ calls: [{ name: "write", args }] })),
-      { calls: [{ name: "read", args: { filePath: ".", path: "." } }], promptTokens: DEFAULT_COMPACT_AT + 1000 },
-    ]),
-  })
+  const model = await startScriptedModel({ reply: inOrder(steps.map(({ turn }) => turn)) })
   try {
     box.write({ "toolmend.json": JSON.stringify({ ...settings, ...SHOWING }) }, box.configDirectory)
+    for (const fix of wanted) box.write(probeOf(fix).files ?? {})
     const plugins = copies.flatMap((copy, index) => transplant(copy, `copy-${index}`, box))
-    const config = checksDiagnostics ? { lsp } : {}
+    const config = wanted.includes("diagnostics") ? { lsp: LANGUAGE_SERVERS } : {}
     const { code, stderr } = await box.run({ baseURL: model.baseURL, plugins, config, timeoutMs: TIMEOUT_MS })
 
     const { requests } = model
-    const [first] = requests.filter((request) => request.tools?.length)
-    const write = first?.tools?.find((tool) => tool.function.name === "write")
-    const results = toolResults(requests.findLast((request) => toolResults(request).length === 2 + writes.length))
-    const seen: Record<Fix, boolean> = {
-      "error-message": requests.flatMap(toolResults).some((result) => result.includes(STRAY_KEY)),
-      "field-order": Object.keys(write?.function.parameters.properties ?? {})[0] === "filePath",
-      "default-limit": requests.some((request) => !request.tools?.length),
-      repair: box.files()["probe.txt"] === "probe",
-      context: box.log().includes(" limit "),
-      diagnostics:
-        results.filter((result) => result.includes(OLD_ERROR)).length === 1 && !results.at(-1)?.includes(OLD_ERROR),
-    }
+    const first = requests.find((request) => request.tools?.length)
+    const outcome = { requests, files: box.files(), log: box.log() }
+    const [allResults = []] = requests.map(toolResults).sort((a, b) => b.length - a.length)
+    const isSeen = (fix: Fix) =>
+      probeOf(fix).isSeen({ ...outcome, results: allResults.filter((_, index) => steps[index]?.fix === fix) })
     const complaint =
       stripVTControlCharacters(stderr).trim().split("\n").at(-1) ||
       (code === null ? "it timed out" : `it exited with ${code}`)
     return {
       viaPlugin: box.log().includes(" active via=plugin"),
-      fixes: (Object.keys(seen) as Fix[]).filter((fix) => seen[fix]),
+      fixes: wanted.filter(isSeen),
       ownPrompt: first && tokensIn(new ModelRequest(first).ownBytes),
       failure: first ? undefined : complaint,
     }

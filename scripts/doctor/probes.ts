@@ -1,0 +1,105 @@
+/** How each patch shows from outside. That also finds one whose code has gone upstream, or that runs from source. */
+import path from "node:path"
+import { DEFAULT_COMPACT_AT } from "../../plugin/window/default-limit"
+import type { ChatRequest, Turn } from "../sandbox/scripted-model"
+
+/** What became of a test run. */
+export interface Outcome {
+  requests: ChatRequest[]
+  /** Of this probe's own calls. */
+  results: string[]
+  files: Record<string, string>
+  log: string
+}
+
+export interface Probe {
+  /** The patch's name, without its number. */
+  patch: string
+  /** 2.x never had the fault. */
+  onlyOnV1?: true
+  /** Played last, since a compaction takes the earlier results away. */
+  compacts?: true
+  files?: Record<string, string>
+  /** Each with one call. */
+  turns?: Turn[]
+  isSeen(outcome: Outcome): boolean
+}
+
+const STRAY_KEY = "toolmendProbe"
+const OLD_ERROR = "toolmendOldError"
+
+const command = [process.execPath, path.join(import.meta.dirname, "language-server.js"), OLD_ERROR]
+export const LANGUAGE_SERVERS = { probe: { command, extensions: [".probe"] } }
+
+const call = (name: string, args: object): Turn => ({ calls: [{ name, args }] })
+const block = (timeout: number, last: string) => `function save() {\n  open(${timeout})\n  ${last}()\n}`
+
+/** By the names that the report gives them. */
+export const PROBES = {
+  "error-message": {
+    patch: "explain-invalid-arguments",
+    turns: [call("read", { [STRAY_KEY]: true })],
+    isSeen: ({ results }) => results.join().includes(STRAY_KEY),
+  },
+  "field-order": {
+    patch: "write-path-first",
+    onlyOnV1: true,
+    isSeen({ requests }) {
+      const write = requests.flatMap(({ tools = [] }) => tools).find((tool) => tool.function.name === "write")
+      return Object.keys(write?.function.parameters.properties ?? {})[0] === "filePath"
+    },
+  },
+  "default-limit": {
+    patch: "default-limit",
+    compacts: true,
+    turns: [{ ...call("read", { filePath: ".", path: "." }), promptTokens: DEFAULT_COMPACT_AT + 1000 }],
+    // Only the request for a summary follows a tool's result with the user's words.
+    isSeen: ({ requests }) => requests.slice(1).some(({ messages }) => messages.at(-1)?.role === "user"),
+  },
+  repair: {
+    patch: "mend-tool-calls",
+    turns: [call("write", { fileContent: "probe", file_path: "probe.txt" })],
+    isSeen: ({ files }) => files["probe.txt"] === "probe",
+  },
+  context: {
+    patch: "real-context-window",
+    isSeen: ({ log }) => log.includes(" limit "),
+  },
+  diagnostics: {
+    patch: "new-diagnostics-only",
+    onlyOnV1: true,
+    turns: ["a", "a\nb"].map((content) => call("write", { filePath: "a.probe", content })),
+    isSeen: ({ results }) => results.map((result) => result.includes(OLD_ERROR)).join() === "true,false",
+  },
+  "literal-replace": {
+    patch: "literal-replace-all",
+    onlyOnV1: true,
+    files: { "dollar.txt": "pid" },
+    turns: [call("edit", { filePath: "dollar.txt", oldString: "pid", newString: "$$", replaceAll: true })],
+    isSeen: ({ files }) => files["dollar.txt"] === "$$",
+  },
+  reindent: {
+    patch: "reindent-loose-match",
+    onlyOnV1: true,
+    files: { "indented.txt": "top:\n    a()\n    b()\n" },
+    turns: [call("edit", { filePath: "indented.txt", oldString: "a()\nb()", newString: "a()\nc()" })],
+    isSeen: ({ files }) => files["indented.txt"] === "top:\n    a()\n    c()\n",
+  },
+  "quoted-lines": {
+    patch: "only-quoted-lines",
+    onlyOnV1: true,
+    files: { "block.txt": block(250, "flush") },
+    turns: [call("edit", { filePath: "block.txt", oldString: block(500, "flush"), newString: block(500, "sync") })],
+    isSeen: ({ files, results }) => results.length > 0 && files["block.txt"] === block(250, "flush"),
+  },
+  "closest-lines": {
+    patch: "show-closest-lines",
+    onlyOnV1: true,
+    files: { "near.txt": "const db = open(nearby)\n" },
+    turns: [call("edit", { filePath: "near.txt", oldString: "const db = open(faraway)", newString: "" })],
+    isSeen: ({ results }) => results.join().includes("nearby"),
+  },
+} satisfies Record<string, Probe>
+
+/** The fixes that can be told from outside. */
+export type Fix = keyof typeof PROBES
