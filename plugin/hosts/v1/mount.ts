@@ -1,9 +1,9 @@
-import { isMainThread } from "node:worker_threads"
 import type { Hooks, PluginInput } from "@opencode-ai/plugin"
 import { stand } from "../../runtime/election"
 import { createRuntime, logStart, type Runtime } from "../../runtime/runtime"
 import { loadSettings } from "../../runtime/settings"
 import { FetchPipeline } from "./fetch-pipeline"
+import { Screen } from "./screen"
 import { summary } from "./summary"
 
 /** One of toolmend's fixes, as OpenCode 1.x hooks. It must do nothing until a hook is called. */
@@ -37,7 +37,8 @@ export async function mountBuiltIn(input: PluginInput, feature: Feature): Promis
 async function start(input: PluginInput, via: "plugin" | "patch", options: unknown): Promise<Copy> {
   const resolved = await loadSettings([input.worktree, input.directory], options)
   const { settings, complaints } = resolved
-  const runtime = createRuntime(settings, (message) => show(input, message))
+  const screen = new Screen(input.client)
+  const runtime = createRuntime(settings, (message) => screen.warn(message))
   const pipeline = new FetchPipeline(runtime)
   const startUp: Hooks = {
     config: async () => logStart(runtime, via, resolved),
@@ -46,16 +47,8 @@ async function start(input: PluginInput, via: "plugin" | "patch", options: unkno
       if (complaints.length) runtime.notify(complaints.join("\n"), { sessionID, once: "options" })
     },
   }
-  const ownHooks = [startUp, pipeline.hooks, summary(runtime, input, pipeline)]
+  const ownHooks = [startUp, pipeline.hooks, summary(runtime, screen, pipeline)]
   return { runtime, pipeline, ownHooks, leads: stand(input.client, via, options) }
-}
-
-function show({ client }: PluginInput, message: string): void {
-  // Neither is awaited: a toast waits for start-up to end, which may be waiting for us.
-  client.tui.showToast({ body: { title: "toolmend", message, variant: "warning", duration: 15_000 } }).catch(() => {})
-  client.app.log({ body: { service: "toolmend", level: "warn", message } }).catch(() => {})
-  // The terminal UI runs plugins in a worker and owns the screen. `opencode run` shows no toasts.
-  if (isMainThread && !process.stdin.isRaw) process.stderr.write(`toolmend: ${message}\n`)
 }
 
 /** Runs the hooks of one name in order. The first starts before any await, so that its changes reach the history. */

@@ -1,44 +1,41 @@
-import { parseArgs } from "node:util"
-import { isMainThread } from "node:worker_threads"
-import type { Hooks, PluginInput } from "@opencode-ai/plugin"
+import type { Hooks } from "@opencode-ai/plugin"
 import { Recent } from "../../runtime/recent"
 import type { Runtime } from "../../runtime/runtime"
 import type { Pipeline } from "../../turn/pipeline"
 import { handUp, takeSummary } from "../../turn/summary"
+import type { Screen } from "./screen"
 
-const MAX_SUBAGENTS = 1000
-const TOAST_MS = 6000
+const MAX_SESSIONS = 1000
 
 /** Tells the user what was done in a turn, once it is over. None of it is stored in the session. */
-export function summary(runtime: Runtime, { client }: PluginInput, pipeline: Pipeline): Hooks {
+export function summary(runtime: Runtime, screen: Screen, pipeline: Pipeline): Hooks {
   if (!runtime.settings.summary) return {}
   // From events, since `run` exits before a question to the server is answered.
-  const parents = new Recent<string, string>(MAX_SUBAGENTS)
+  const parents = new Recent<string, string>(MAX_SESSIONS)
+  const failed = new Recent<string, true>(MAX_SESSIONS)
 
   function turnEnded(sessionID: string): void {
+    const afterError = failed.delete(sessionID) ?? false
     const parentID = parents.get(sessionID)
     if (parentID) return handUp(pipeline.session(sessionID), pipeline.session(parentID))
-    const message = takeSummary(pipeline.session(sessionID))
-    if (!message) return
-    if (isPlainRun()) process.stderr.write(`${message}\n`)
-    else client.tui.showToast({ body: { message, variant: "info", duration: TOAST_MS } }).catch(() => {})
+    const line = takeSummary(pipeline.session(sessionID))
+    if (line) screen.inform(line, { afterError })
   }
 
   return {
-    async event({ event }) {
-      if (event.type === "session.created" || event.type === "session.updated") {
-        const { id, parentID } = event.properties.info
+    async event({ event: { type, properties } }) {
+      if (type === "session.created" || type === "session.updated") {
+        const { id, parentID } = properties.info
         if (parentID) parents.set(id, parentID)
-      } else if (event.type === "session.status" && event.properties.status.type === "idle") {
-        runtime.guard("summary", () => turnEnded(event.properties.sessionID))
+      } else if (type === "session.error") {
+        const { sessionID, error } = properties
+        if (sessionID && error?.name !== "MessageAbortedError") failed.set(sessionID, true)
+      } else if (type === "session.status") {
+        const { sessionID, status } = properties
+        if (status.type === "idle") runtime.guard("summary", () => turnEnded(sessionID))
+        // It goes on, as after an overflow.
+        else failed.delete(sessionID)
       }
     },
   }
-}
-
-/** `opencode run` with output for people. A script may well read stderr along with the JSON. */
-function isPlainRun(): boolean {
-  const { positionals, values } = parseArgs({ strict: false, options: { format: { type: "string" } } })
-  // The terminal UI runs plugins in a worker, and an interactive run owns the screen.
-  return isMainThread && !process.stdin.isRaw && positionals.includes("run") && values.format !== "json"
 }
