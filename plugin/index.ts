@@ -9,8 +9,8 @@ export default {
   async server(input: PluginInput, options?: unknown): Promise<Hooks> {
     return (await import("./hosts/v1/index")).server(input, options)
   },
-  async setup(context: Partial<Context>): Promise<void> {
+  async setup(context: Partial<Context>): Promise<(() => void) | undefined> {
     // 1.x calls this too, with a context that has no tools.
-    if (context.tool) await (await import("./hosts/v2/index")).setup(context as Context)
+    return context.tool && (await import("./hosts/v2/index")).setup(context as Context)
   },
 }

@@ -17,3 +17,8 @@ export function stand(project: object, via: "plugin" | "patch", options: unknown
   if (copy.rank > (leaders.get(project)?.rank ?? -1)) leaders.set(project, copy)
   return () => leaders.get(project) === copy
 }
+
+/** Lets the next copy that stands lead, once the leader is unloaded. */
+export function vacate(project: object): void {
+  leaders.delete(project)
+}

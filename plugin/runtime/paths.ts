@@ -1,8 +1,10 @@
 import os from "node:os"
 import path from "node:path"
-import { xdgConfig, xdgData } from "xdg-basedir"
 
-// OpenCode uses XDG paths on every system.
-export const dataDirectory: string = path.join(xdgData ?? os.tmpdir(), "opencode")
-export const configDirectory: string = path.join(xdgConfig ?? os.tmpdir(), "opencode")
+// OpenCode uses XDG paths on every system. The source of 2.x has no package for them.
+const dataHome = process.env.XDG_DATA_HOME || path.join(os.homedir(), ".local", "share")
+const configHome = process.env.XDG_CONFIG_HOME || path.join(os.homedir(), ".config")
+
+export const dataDirectory: string = path.join(dataHome, "opencode")
+export const configDirectory: string = path.join(configHome, "opencode")
 export const logFile: string = path.join(dataDirectory, "plugin-schema-fix.log")

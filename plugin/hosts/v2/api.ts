@@ -50,6 +50,7 @@ export interface ModelInfo extends ModelRef {
 }
 
 interface ModelEditor {
+  list(): readonly ModelInfo[]
   get(providerID: string, id: string): ModelInfo | undefined
   update(providerID: string, id: string, edit: (model: ModelInfo) => void): void
   readonly provider: { get(providerID: string): ProviderRecord | undefined }

@@ -20,6 +20,12 @@ interface Entry {
 }
 
 const FIELDS = ["context", "input", "output"] as const
+/** What the default-limit patch gives a model that nobody knows. */
+const PATCHED_CONTEXT = 76_000
+
+function hasPatchedDefault({ time, limit }: ModelInfo): boolean {
+  return time.released === 0 && limit.context === PATCHED_CONTEXT
+}
 
 /** Reads and sets the limits of the models in use. */
 export class ModelLimits {
@@ -34,6 +40,10 @@ export class ModelLimits {
       this.listedProviders = new Set(providers.list().map(({ provider }) => provider.id))
     })
     await this.host.model.transform((models) => {
+      // A resumed session is checked before any hook sees its model, and would be compacted even in a large window.
+      for (const { providerID, id } of models.list().filter(hasPatchedDefault)) {
+        models.update(providerID, id, (draft) => void (draft.limit = { ...draft.limit, context: V2_ASSUMED_CONTEXT }))
+      }
       for (const entry of this.entries.values()) {
         const { providerID, id } = entry.ref
         const model = models.get(providerID, id)

@@ -2,8 +2,8 @@ import type { Context } from "./api"
 import { calls } from "./calls"
 import { context } from "./context"
 import { files } from "./files"
-import { mountPlugin } from "./mount"
+import { mountPlugin, type Unmount } from "./mount"
 
-export function setup(host: Context): Promise<void> {
+export function setup(host: Context): Promise<Unmount> {
   return mountPlugin(host, [calls, files, context])
 }
