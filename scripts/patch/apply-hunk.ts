@@ -1,6 +1,6 @@
 import type { SgNode } from "@ast-grep/napi"
 import { HunkError } from "./hunk-error"
-import { matchHunk, type Match } from "./match"
+import { matchAfterScope, matchHunk, type Match } from "./match"
 import type { Hunk } from "./parse"
 import { countSyntaxErrors, itemsOf, parseSource } from "./pattern"
 import { rewrite } from "./rewrite"
@@ -12,10 +12,17 @@ let lastParsed: { source: string; root: SgNode } | undefined
 export function applyHunk(hunk: Hunk, source: string): string {
   if (!/\.[cm]?ts$/.test(hunk.file)) return applyTextHunk(hunk, source)
   const root = parseOnce(source)
-  const addsOnly = hunk.lines.every(({ sign }) => sign === "+")
-  const result = rewrite(addsOnly ? afterLastImport(hunk, root) : matchHunk(hunk, root, source), source)
+  const result = rewrite(placeOf(hunk, root, source), source)
   if (countSyntaxErrors(parseOnce(result)) > countSyntaxErrors(root)) throw new HunkError("leaves a syntax error")
   return result
+}
+
+function placeOf(hunk: Hunk, root: SgNode, source: string): Match {
+  if (hunk.lines.some(({ sign }) => sign !== "+")) return matchHunk(hunk, root, source)
+  if (!hunk.scopes.length) return afterLastImport(hunk, root)
+  const declaration = hunk.lines.find(({ text }) => /^\w/.test(text))?.text
+  if (declaration && source.includes(declaration)) throw new HunkError("adds a declaration that is already there")
+  return matchAfterScope(hunk, root, source)
 }
 
 /** One hunk's result is the next one's source. */
@@ -26,7 +33,8 @@ function parseOnce(source: string): SgNode {
 
 function afterLastImport(hunk: Hunk, root: SgNode): Match {
   const lines = hunk.lines.map(({ text }) => text)
-  if (!lines[0]?.startsWith("import ")) throw new HunkError("has only plus lines, which must be imports")
+  if (!lines[0]?.startsWith("import "))
+    throw new HunkError("has only plus lines, which must be imports or have a scope")
   const imports = itemsOf(root).filter((node) => node.is("import_statement"))
   const last = imports.at(-1)
   if (!last) throw new HunkError("matches nowhere (found no import to follow)")

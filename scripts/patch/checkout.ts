@@ -3,24 +3,27 @@ import fs from "node:fs"
 import path from "node:path"
 import { parseJsonc } from "../../plugin/runtime/jsonc"
 import { UserError } from "../cli/command"
-import { isInPackage, PACKAGE } from "./parse"
+import { isInPackage, PACKAGES, type Major } from "./packages"
 
 /** A file's content, or `null` if there is no such file. */
 export type Content = string | null
 
 /** Files are named by their path in upstream's repository, also in a vendored copy. */
-export type Read = (file: string) => Content
-
 export interface Checkout {
-  /** Where packages/opencode is. */
+  major: Major
+  /** The package that the patches touch, by its path in upstream's repository. */
+  home: string
+  /** Where that package is. */
   directory: string
   version: string
   dependencies: string[]
   /** A vendored copy may come without them. */
   hasTests: boolean
   pathOf(file: string): string
-  read: Read
+  read: (file: string) => Content
 }
+
+const PACKAGE_NAMES: Record<Major, string> = { 1: "opencode", 2: "@opencode/core" }
 
 interface Manifest {
   name?: string
@@ -29,34 +32,40 @@ interface Manifest {
   devDependencies?: object
 }
 
-/** Takes the root of an OpenCode 1.x repository, its packages/opencode, or a vendored copy of that package. */
+/** Takes the root of an OpenCode repository, the package that its patches touch, or a vendored copy of that package. */
 export function openCheckout(given: string): Checkout {
   const root = path.resolve(given)
-  const directory = fs.existsSync(path.join(root, PACKAGE)) ? path.join(root, PACKAGE, ".") : root
-  const manifest = manifestIn(directory)
-  const isOpenCode = manifest.name === "opencode" && fs.existsSync(path.join(directory, "src"))
-  const version = (isOpenCode ? manifest : manifestIn(path.join(root, "packages/cli"))).version ?? "0.0.0"
-  const usePlugin = "Use the plugin instead, which needs no source: toolmend install"
-  if (Number.parseInt(version) >= 2 && (isOpenCode || fs.existsSync(path.join(root, "packages/core")))) {
-    throw new UserError(`${root} is OpenCode ${version}, and the patches are for 1.x. ${usePlugin}`)
-  }
-  if (!isOpenCode) {
-    const fault = fs.existsSync(root) ? "is not an OpenCode 1.x source checkout" : "does not exist"
-    throw new UserError(`${root} ${fault}. For OpenCode 2.x or a released build, use the plugin: toolmend install`)
+  // 1.x has a packages/core too, and 2.x may keep a packages/opencode.
+  const found = findPackage(root, 2) ?? findPackage(root, 1)
+  if (!found) {
+    const fault = fs.existsSync(root) ? "is not an OpenCode source checkout" : "does not exist"
+    throw new UserError(`${root} ${fault}. For a released build, use the plugin: toolmend install`)
   }
 
+  const { major, directory, manifest } = found
+  const home = PACKAGES[major]
   const pathOf = (file: string) => {
-    if (!isInPackage(file)) throw new UserError(`Refusing to touch ${file}, which is outside ${PACKAGE}.`)
-    return path.join(directory, file.slice(PACKAGE.length))
+    if (!isInPackage(file, home)) throw new UserError(`Refusing to touch ${file}, which is outside ${home}.`)
+    return path.join(directory, file.slice(home.length))
   }
   return {
+    major,
+    home,
     directory,
-    version,
+    version: manifest.version ?? "0.0.0",
     dependencies: Object.keys({ ...manifest.dependencies, ...manifest.devDependencies }),
     hasTests: fs.existsSync(path.join(directory, "test")),
     pathOf,
     read: (file) => readExactly(pathOf(file)),
   }
+}
+
+function findPackage(root: string, major: Major): { major: Major; directory: string; manifest: Manifest } | undefined {
+  const inRepository = path.join(root, PACKAGES[major], ".")
+  const directory = fs.existsSync(inRepository) ? inRepository : root
+  const manifest = manifestIn(directory)
+  const isIt = manifest.name === PACKAGE_NAMES[major] && fs.existsSync(path.join(directory, "src"))
+  return isIt ? { major, directory, manifest } : undefined
 }
 
 function manifestIn(directory: string): Manifest {

@@ -5,12 +5,12 @@ import { printable } from "../cli/style"
 import { openCheckout } from "./checkout"
 import { readRecord } from "./record"
 import { loadSeries, pickNames } from "./series"
-import { settledReader } from "./transaction"
+import { settled } from "./transaction"
 import { apply, check, exportPatches, Refusal, revert, status, type Verb } from "./verbs"
 
 const HELP = `Usage: toolmend patch <verb> <checkout> [options]
 
-Puts toolmend's fixes into the source of OpenCode 1.x.
+Puts toolmend's fixes into the source of OpenCode 1.x or 2.x.
 
 Verbs:
   check    Say whether the patches apply. Writes nothing.
@@ -68,8 +68,8 @@ export function runPatch(args: string[], project: string): string {
   if (stray) throw new UserError(`toolmend patch ${name} takes no --${stray}.`)
 
   const checkout = openCheckout(directory)
-  const series = loadSeries(project)
-  const known = [...series, ...readRecord(settledReader(checkout)).patches]
+  const series = loadSeries(project, checkout.major)
+  const known = [...series, ...readRecord(settled(checkout)).patches]
   const names = [...new Set(known.map((each) => each.name))]
   const picked = values.only ? pickNames(names, values.only) : names
   const { format = "git", out = "toolmend-export", "keep-edits": keepEdits = false } = values

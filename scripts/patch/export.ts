@@ -1,8 +1,8 @@
 import { spawnSync } from "node:child_process"
 import { structuredPatch } from "diff"
-import type { Checkout, Content, Read } from "./checkout"
+import { UserError } from "../cli/command"
+import type { Checkout, Content } from "./checkout"
 import { fateOf, type Change } from "./later-edits"
-import { PACKAGE } from "./parse"
 import { readRecord } from "./record"
 import { filesIn, missingImports, renderFile, type Problem } from "./render"
 import type { Patch } from "./series"
@@ -24,12 +24,9 @@ export const FORMATS: Record<string, (commits: Commit[], checkout: Checkout) => 
 }
 
 /** Starts from the checkout as it is without toolmend, so it makes no difference whether the series is applied. */
-export function commitsOf(
-  checkout: Checkout,
-  read: Read,
-  patches: Patch[],
-): { commits: Commit[]; problems: Problem[] } {
-  const recorded = readRecord(read).changes
+export function commitsOf(checkout: Checkout, patches: Patch[]): { commits: Commit[]; problems: Problem[] } {
+  const { read } = checkout
+  const recorded = readRecord(checkout).changes
   const originalOf = (file: string) => {
     const change = recorded.find((each) => each.file === file)
     return change ? (fateOf(change, read(file)).original ?? change.before) : read(file)
@@ -52,8 +49,8 @@ export function commitsOf(
 
 function asMails(commits: Commit[], checkout: Checkout): Exported[] {
   const git = (...args: string[]) => spawnSync("git", args, { cwd: checkout.directory, encoding: "utf8" }).stdout ?? ""
-  const name = git("config", "user.name").trim() || "toolmend"
-  const email = git("config", "user.email").trim() || "toolmend@localhost"
+  const name = git("config", "user.name").trim() || "Unknown"
+  const email = git("config", "user.email").trim() || "unknown@localhost"
   // `git am` patches the index, which has LF where only the working tree was converted to CRLF.
   const asStored = (change: Change): Change => {
     const converted = change.before?.includes("\r\n") && git("ls-files", "--eol", "--", checkout.pathOf(change.file))
@@ -75,11 +72,12 @@ function asMails(commits: Commit[], checkout: Checkout): Exported[] {
   })
 }
 
-function asPatchPackage(commits: Commit[], { version }: Checkout): Exported[] {
+function asPatchPackage(commits: Commit[], { major, home, version }: Checkout): Exported[] {
+  if (major === 2) throw new UserError("2.x is not published as source, so patch-package has nothing to patch.")
   return commits.map(({ patch, changes }, index) => {
     const [, number = index + 1, title] = /^(?:(\d+)-)?(.*)$/.exec(patch.name) ?? []
     const comment = `${patch.subject}\n\n${patch.body}`.replace(/^/gm, "# ").replace(/ $/gm, "")
-    const diffs = changes.map((change) => gitDiff(change, change.file.replace(PACKAGE, "node_modules/opencode/")))
+    const diffs = changes.map((change) => gitDiff(change, change.file.replace(home, "node_modules/opencode/")))
     const name = `opencode+${version}+${String(Number(number)).padStart(3, "0")}+${title}.patch`
     return { name, text: `${comment}\n${diffs.join("")}` }
   })

@@ -12,7 +12,7 @@ const IMPORTED = {
 }
 
 export interface Imports {
-  /** Paths like the importing file's own, with `.ts` added. */
+  /** Paths like the importing file's own, ending in `.ts`. */
   files: string[]
   packages: string[]
 }
@@ -25,7 +25,9 @@ export function importsOf(file: string, text: string): Imports {
   const relative = specifiers.filter((specifier) => specifier.startsWith("."))
   const bare = specifiers.filter((specifier) => !/^(\.|node:)/.test(specifier))
   return {
-    files: relative.map((specifier) => `${path.posix.join(path.posix.dirname(file), specifier)}.ts`),
+    files: relative.map(
+      (specifier) => `${path.posix.join(path.posix.dirname(file), specifier.replace(/\.js$/, ""))}.ts`,
+    ),
     packages: bare.map((specifier) => specifier.split("/", specifier.startsWith("@") ? 2 : 1).join("/")),
   }
 }

@@ -2,6 +2,7 @@ import type { SgNode } from "@ast-grep/napi"
 import { HunkError, onlyMatch } from "./hunk-error"
 import type { Hunk, HunkLine } from "./parse"
 import { findPattern, itemsOf, joinCaptures, readingsOf, type Captures, type Found, type NodePattern } from "./pattern"
+import { scopesOf } from "./scopes"
 
 /** A hunk's body, in order, with its patterns replaced by the nodes that they matched. */
 export type Step =
@@ -16,26 +17,34 @@ export interface Match {
 
 type Part = { kind: "keep" | "remove"; pattern: NodePattern } | Extract<Step, { kind: "add" | "skip" }>
 
-const DECLARATIONS = [
-  "variable_declarator",
-  "function_declaration",
-  "generator_function_declaration",
-  "class_declaration",
-  "method_definition",
-  "interface_declaration",
-  "type_alias_declaration",
-]
-
 /** The one run of sibling nodes that the hunk's body matches within its scopes. */
 export function matchHunk(hunk: Hunk, root: SgNode, source: string): Match {
-  let scopes: Found[] = [{ node: root, captures: new Map() }]
-  for (const scope of hunk.scopes) {
-    scopes = scopes.flatMap((outer) => narrow(outer, scope, source))
-    if (!scopes.length) throw new HunkError(`matches nowhere (found no ${scope})`)
-  }
+  const scopes = scopesOf(hunk, root, source)
   const matches = partsOf(hunk.lines).flatMap((parts) => scopes.flatMap((scope) => runsOf(parts, scope, source)))
-  // Nested scopes, and two readings of one pattern, reach the same nodes.
-  const distinct = new Map(matches.map((match) => [nodesOf(match).map(placeOf).join(), match]))
+  return onlyDistinct(matches)
+}
+
+/** For a hunk of plus lines alone: they follow the top-level statement that holds its scope. */
+export function matchAfterScope(hunk: Hunk, root: SgNode, source: string): Match {
+  const lines = ["", ...hunk.lines.map(({ text }) => text)]
+  const matches = scopesOf(hunk, root, source).map(({ node, captures }): Match => {
+    const last = node.ancestors().at(-2) ?? node
+    return {
+      steps: [
+        { kind: "keep", node: last, pattern: "" },
+        { kind: "add", lines },
+      ],
+      captures,
+      last,
+    }
+  })
+  return onlyDistinct(matches)
+}
+
+/** Nested scopes, and two readings of one pattern, reach the same nodes. */
+function onlyDistinct(matches: Match[]): Match {
+  const keyOf = (match: Match) => JSON.stringify([nodesOf(match).map(placeOf), [...match.captures]])
+  const distinct = new Map(matches.map((match) => [keyOf(match), match]))
   return onlyMatch([...distinct.values()], (match) => (nodesOf(match)[0]?.range().start.line ?? 0) + 1)
 }
 
@@ -46,20 +55,6 @@ function nodesOf({ steps }: Match): SgNode[] {
 function placeOf(node: SgNode): string {
   const { start, end } = node.range()
   return `${start.index}-${end.index}`
-}
-
-function narrow(outer: Found, scope: string, source: string): Found[] {
-  if (/^[A-Za-z_]\w*$/.test(scope)) {
-    const rule = { any: DECLARATIONS.map((kind) => ({ kind })), has: { field: "name", regex: `^${scope}$` } }
-    return outer.node.findAll({ rule }).map((node) => ({ node, captures: outer.captures }))
-  }
-  const found = readingsOf(scope).flatMap(([pattern, ...more]) =>
-    pattern && !more.length ? findPattern(pattern, outer.node, source) : [],
-  )
-  return found.flatMap((inner) => {
-    const captures = joinCaptures(outer.captures, inner.captures)
-    return captures ? [{ node: inner.node, captures }] : []
-  })
 }
 
 /** The body as patterns, additions and gaps, once for each reading of its patterns. */

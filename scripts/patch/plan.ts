@@ -1,6 +1,6 @@
-import type { Checkout, Content, Read } from "./checkout"
+import type { Checkout, Content } from "./checkout"
 import { fateOf, type Change } from "./later-edits"
-import { readRecord, RECORD, recordText } from "./record"
+import { readRecord, recordFile, recordText } from "./record"
 import { filesIn, missingImports, renderFile, type Problem } from "./render"
 import type { Patch } from "./series"
 
@@ -24,8 +24,9 @@ interface FilePlan {
  * Works out how to bring the checkout to exactly the `wanted` patches, writing nothing.
  * Apply, upgrade and revert are all this: each file goes back to its original, then gets the wanted patches.
  */
-export function planFor(checkout: Checkout, read: Read, wanted: Patch[], { keepEdits }: { keepEdits: boolean }): Plan {
-  const record = readRecord(read)
+export function planFor(checkout: Checkout, wanted: Patch[], { keepEdits }: { keepEdits: boolean }): Plan {
+  const { read } = checkout
+  const record = readRecord(checkout)
   const files = new Set([...filesIn(checkout, wanted), ...record.changes.map(({ file }) => file)])
   const problems = wanted.flatMap((patch) => missingImports(checkout, patch))
   const writes: Change[] = []
@@ -44,7 +45,8 @@ export function planFor(checkout: Checkout, read: Read, wanted: Patch[], { keepE
   }
 
   const patches = wanted.map((patch) => ({ name: patch.name, digest: patch.digest, files: filesIn(checkout, [patch]) }))
-  const stored = { file: RECORD, before: read(RECORD), after: recordText({ patches, changes }) }
+  const file = recordFile(checkout)
+  const stored = { file, before: read(file), after: recordText({ patches, changes }) }
   return { writes: stored.before === stored.after ? writes : [...writes, stored], problems }
 }
 

@@ -1,7 +1,6 @@
 import { UserError } from "../cli/command"
-import type { Content, Read } from "./checkout"
+import type { Checkout, Content } from "./checkout"
 import type { Change } from "./later-edits"
-import { PACKAGE } from "./parse"
 
 export interface AppliedPatch {
   name: string
@@ -15,15 +14,19 @@ export interface PatchRecord {
   changes: Change[]
 }
 
-export const RECORD = `${PACKAGE}.toolmend-record.json`
 export const FORMAT = 1
 
-export function readRecord(read: Read): PatchRecord {
-  const text = read(RECORD)
+export function recordFile({ home }: Checkout): string {
+  return `${home}.toolmend-record.json`
+}
+
+export function readRecord(checkout: Checkout): PatchRecord {
+  const file = recordFile(checkout)
+  const text = checkout.read(file)
   if (text === null) return { patches: [], changes: [] }
-  const record = parseStored<PatchRecord>(RECORD, text)
+  const record = parseStored<PatchRecord>(file, text)
   if (Array.isArray(record?.patches) && Array.isArray(record.changes)) return record
-  throw new UserError(`${RECORD} is damaged. Restore the patched files with git, then delete it.`)
+  throw new UserError(`${file} is damaged. Restore the patched files with git, then delete it.`)
 }
 
 export function recordText(record: PatchRecord): Content {

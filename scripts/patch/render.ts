@@ -1,7 +1,6 @@
 import { applyHunk } from "./apply-hunk"
 import type { Checkout, Content } from "./checkout"
 import { HunkError } from "./hunk-error"
-import { PACKAGE } from "./parse"
 import { filesOf, type Patch } from "./series"
 
 /** Why a patch cannot go in, or come out. */
@@ -18,7 +17,7 @@ export interface Rendered {
 /** The files that the patches touch in this checkout. */
 export function filesIn(checkout: Checkout, patches: Patch[]): string[] {
   const files = [...new Set(patches.flatMap(filesOf))]
-  return checkout.hasTests ? files : files.filter((file) => !file.startsWith(`${PACKAGE}test/`))
+  return checkout.hasTests ? files : files.filter((file) => !file.startsWith(`${checkout.home}test/`))
 }
 
 /** One file with the patches applied to `original`. Files do not depend on each other. */
@@ -47,7 +46,7 @@ export function renderFile(file: string, original: Content, patches: Patch[]): R
 
 /** What a patch's new source files import, and neither the patch nor the checkout has. */
 export function missingImports(checkout: Checkout, { name, newFiles }: Patch): Problem[] {
-  const sources = [...newFiles].filter(([file]) => file.startsWith(`${PACKAGE}src/`))
+  const sources = [...newFiles].filter(([file]) => file.startsWith(`${checkout.home}src/`))
   return sources.flatMap(([file, { imports }]) =>
     [
       ...imports.packages.filter((each) => !checkout.dependencies.includes(each)),

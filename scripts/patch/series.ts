@@ -3,16 +3,19 @@ import fs from "node:fs"
 import path from "node:path"
 import { UserError } from "../cli/command"
 import { importsOf, type Imports } from "./imports"
-import { PACKAGE, parsePatch, type PatchText } from "./parse"
+import { PACKAGES, type Major } from "./packages"
+import { parsePatch, type PatchText } from "./parse"
 
 export interface NewFile {
   text: string
   imports: Imports
 }
 
-export interface Patch extends Pick<PatchText, "subject" | "body" | "guard" | "hunks"> {
+export interface Patch extends Pick<PatchText, "subject" | "body" | "guard" | "isUpstream" | "hunks"> {
   /** The file's name without `.patch`. */
   name: string
+  /** A fix is for upstream to merge. A mount carries toolmend's own code into a build. */
+  kind: "fix" | "mount"
   /** What it adds and carries, by path in the checkout. Other patches may bring the same files. */
   newFiles: Map<string, NewFile>
   /** Changes whenever the patch would write something else. */
@@ -20,10 +23,12 @@ export interface Patch extends Pick<PatchText, "subject" | "body" | "guard" | "h
 }
 
 const CARRIED_FROM = "plugin/"
-const CARRIED_TO = `${PACKAGE}src/toolmend/`
 
-/** The patches that `<project>/patches/series` lists, in order. */
-export function loadSeries(project: string): Patch[] {
+/** The patches that a major's `series` file lists, in order. */
+export function loadSeries(project: string, major: Major): Patch[] {
+  const folder = `patches/v${major}/`
+  const home = PACKAGES[major]
+  const carriedTo = `${home}src/toolmend/`
   // toolmend itself may have been cloned with CRLF line endings.
   const read = (name: string, wantedBy: string) => {
     const file = path.join(project, name)
@@ -32,28 +37,32 @@ export function loadSeries(project: string): Patch[] {
   }
   const loaded = new Map<string, NewFile>()
   const newFile = (target: string, wantedBy: string) => {
-    const source = target.startsWith(CARRIED_TO)
-      ? target.replace(CARRIED_TO, CARRIED_FROM)
-      : target.replace(PACKAGE, "patches/files/")
+    const source = target.startsWith(carriedTo)
+      ? target.replace(carriedTo, CARRIED_FROM)
+      : target.replace(home, `${folder}files/`)
     const text = read(source, wantedBy)
     if (!loaded.has(target)) loaded.set(target, { text, imports: importsOf(target, text) })
     return loaded.get(target) as NewFile
   }
 
-  const listed = read("patches/series", "toolmend patch").replace(/#.*/g, "").match(/\S+/g) ?? []
+  const listed = read(`${folder}series`, "toolmend patch").replace(/#.*/g, "").match(/\S+/g) ?? []
   return listed.map((file) => {
-    const { adds, carries, ...patch } = parsePatch(file, read(`patches/${file}`, "The series"))
+    const { adds, carries, ...patch } = parsePatch(file, read(folder + file, "The series"), home)
     const newFiles = new Map(adds.map((target) => [target, newFile(target, file)]))
-    const carried = new Set(carries.map((entry) => path.posix.normalize(entry).replace(CARRIED_FROM, CARRIED_TO)))
+    const carried = new Set(carries.map((entry) => path.posix.normalize(entry).replace(CARRIED_FROM, carriedTo)))
     for (const target of carried) {
-      if (!target.startsWith(CARRIED_TO)) throw new UserError(`${file} can only carry files under plugin/: ${target}`)
+      if (!target.startsWith(carriedTo)) throw new UserError(`${file} can only carry files under plugin/: ${target}`)
       const each = newFile(target, file)
       newFiles.set(target, each)
       for (const imported of each.imports.files) carried.add(imported)
     }
-    const content = [patch.hunks.map(({ file, scopes, lines }) => [file, scopes, lines]), [...newFiles]]
+    const content = [
+      patch.hunks.map(({ file, scopes, lookups, lines }) => [file, scopes, lookups, lines]),
+      [...newFiles],
+    ]
     const digest = createHash("sha256").update(JSON.stringify(content)).digest("hex")
-    return { ...patch, name: file.replace(/\.patch$/, ""), newFiles, digest }
+    const kind = carries.length ? "mount" : "fix"
+    return { ...patch, name: file.replace(/\.patch$/, ""), kind, newFiles, digest }
   })
 }
 

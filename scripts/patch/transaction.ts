@@ -1,9 +1,8 @@
 import fs from "node:fs"
 import path from "node:path"
 import { UserError } from "../cli/command"
-import type { Checkout, Content, Read } from "./checkout"
+import type { Checkout, Content } from "./checkout"
 import { fateOf, type Change } from "./later-edits"
-import { PACKAGE } from "./parse"
 import { FORMAT, parseStored } from "./record"
 
 /** Written before the first file and deleted after the last, so that a run that died can be undone. */
@@ -12,42 +11,42 @@ interface Journal {
   changes: Change[]
 }
 
-const JOURNAL = `${PACKAGE}.toolmend-journal.json`
 // Writing takes milliseconds. After this long, a live process with the journal's id is someone else.
 const LONGEST_RUN_MS = 30_000
 
 export function wasInterrupted(checkout: Checkout): boolean {
-  return checkout.read(JOURNAL) !== null
+  return checkout.read(journalFile(checkout)) !== null
 }
 
-/** Reads the checkout as it will be once an interrupted run is undone. */
-export function settledReader(checkout: Checkout): Read {
+/** The checkout as it will be once an interrupted run is undone. */
+export function settled(checkout: Checkout): Checkout {
   const unfinished = readJournal(checkout)?.changes ?? []
-  return (file) => {
+  const read = (file: string) => {
     const change = unfinished.find((each) => each.file === file)
     if (!change) return checkout.read(file)
     const { original } = fateOf(change, checkout.read(file))
     if (original !== undefined) return original
     throw new UserError(`${file} was edited after a run was interrupted. Undo that edit, then try again.`)
   }
+  return { ...checkout, read }
 }
 
 /** Undoes a run that was interrupted, if there was one. */
 export function recover(checkout: Checkout): void {
   if (!wasInterrupted(checkout)) return
   const journal = readJournal(checkout)
-  const age = Date.now() - fs.statSync(checkout.pathOf(JOURNAL)).mtimeMs
+  const age = Date.now() - fs.statSync(checkout.pathOf(journalFile(checkout))).mtimeMs
   if (journal && journal.pid !== process.pid && age < LONGEST_RUN_MS && isRunning(journal.pid)) throw busy()
-  const read = settledReader(checkout)
+  const { read } = settled(checkout)
   const originals = (journal?.changes ?? []).map(({ file }) => ({ file, content: read(file) }))
   for (const { file, content } of originals) put(checkout, file, content)
-  fs.rmSync(checkout.pathOf(JOURNAL))
+  fs.rmSync(checkout.pathOf(journalFile(checkout)))
 }
 
 /** Makes all of the changes or none. */
 export function commit(checkout: Checkout, changes: Change[]): void {
   if (!changes.length) return
-  const journal = checkout.pathOf(JOURNAL)
+  const journal = checkout.pathOf(journalFile(checkout))
   try {
     const text = JSON.stringify({ format: FORMAT, pid: process.pid, changes })
     fs.writeFileSync(journal, text, { flag: "wx", flush: true })
@@ -68,9 +67,14 @@ export function commit(checkout: Checkout, changes: Change[]): void {
   fs.rmSync(journal)
 }
 
+function journalFile({ home }: Checkout): string {
+  return `${home}.toolmend-journal.json`
+}
+
 /** A journal that is cut short was being written when the run died, so no file had been touched. */
 function readJournal(checkout: Checkout): Journal | undefined {
-  return parseStored<Journal>(JOURNAL, checkout.read(JOURNAL) ?? "")
+  const file = journalFile(checkout)
+  return parseStored<Journal>(file, checkout.read(file) ?? "")
 }
 
 /** Replaces a file in one step, which also spares a package manager's cache that it may be hard-linked to. */

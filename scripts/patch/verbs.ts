@@ -7,7 +7,7 @@ import { planFor } from "./plan"
 import type { Problem } from "./render"
 import type { Patch } from "./series"
 import { statusOf, type State } from "./status"
-import { commit, recover, settledReader, wasInterrupted } from "./transaction"
+import { commit, recover, settled, wasInterrupted } from "./transaction"
 
 export interface Request {
   checkout: Checkout
@@ -31,11 +31,12 @@ const APPLIED: Record<State, string> = {
   outdated: "upgraded",
   incomplete: "applied again",
   retired: "reverted (no longer in the series)",
+  "fixed upstream": "fixed upstream",
 }
 
 export const status: Verb = ({ checkout, series }) => {
-  const { states, edited } = statusOf(settledReader(checkout), series)
-  const isStale = [...states.values()].some((state) => state !== "applied" && state !== "not applied")
+  const { states, edited } = statusOf(settled(checkout), series)
+  const isStale = [...states.values()].some((state) => isPresent(state) && state !== "applied")
   return [
     heading(checkout),
     ...table(states),
@@ -48,8 +49,11 @@ export const status: Verb = ({ checkout, series }) => {
 export const check: Verb = (request) => {
   const { states, wanted, plan } = planApply(request)
   const fails = (name: string) => plan.problems.some((problem) => problem.patch === name)
-  const verdict = (name: string) => (states.get(name) === "applied" ? "already applied" : "applies")
-  const rows = table(wanted.map(({ name }) => [name, fails(name) ? "does not apply" : verdict(name)]))
+  const verdict = (state: State) => (state === "applied" || state === "fixed upstream" ? APPLIED[state] : "applies")
+  const checked = [...states].filter(
+    ([name, state]) => state !== "retired" && (isPresent(state) || request.picked.includes(name)),
+  )
+  const rows = table(checked.map(([name, state]) => [name, fails(name) ? "does not apply" : verdict(state)]))
   const lines = [heading(request.checkout), ...rows]
   refuseOver(plan.problems, lines)
   return [...lines, ...unguarded(wanted)]
@@ -60,7 +64,7 @@ export const apply: Verb = (request) => {
   const { states, wanted, plan } = planApply(request)
   refuseOver(plan.problems)
   commit(request.checkout, plan.writes)
-  const done = [...states].filter(([name, state]) => state !== "not applied" || request.picked.includes(name))
+  const done = [...states].filter(([name, state]) => isPresent(state) || request.picked.includes(name))
   return [
     heading(request.checkout),
     ...table(done.map(([name, state]) => [name, APPLIED[state]])),
@@ -71,12 +75,12 @@ export const apply: Verb = (request) => {
 
 export const revert: Verb = ({ checkout, series, picked, keepEdits }) => {
   recover(checkout)
-  const { states } = statusOf(checkout.read, series)
-  const present = [...states.keys()].filter((name) => states.get(name) !== "not applied")
+  const { states } = statusOf(checkout, series)
+  const present = [...states.keys()].filter((name) => isPresent(states.get(name)))
   const leaving = present.filter((name) => picked.includes(name))
   if (!leaving.length) return [heading(checkout), "Nothing to revert."]
-  const staying = series.filter(({ name }) => present.includes(name) && !leaving.includes(name))
-  const plan = planFor(checkout, checkout.read, staying, { keepEdits })
+  const staying = applicable(series).filter(({ name }) => present.includes(name) && !leaving.includes(name))
+  const plan = planFor(checkout, staying, { keepEdits })
   refuseOver(plan.problems)
   commit(checkout, plan.writes)
   const outcome = (name: string) => (leaving.includes(name) ? "reverted" : APPLIED[states.get(name) ?? "applied"])
@@ -88,16 +92,21 @@ export const exportPatches: Verb = ({ checkout, series, picked, format, out }) =
   if (!write) throw new UserError(`--format must be ${Object.keys(FORMATS).join(" or ")}.`)
   // Exports have the same names as the patches that they come from.
   if (fs.existsSync(path.join(out, "series"))) throw new UserError(`${out} holds a series. Choose another --out.`)
-  const patches = series.filter(({ name }) => picked.includes(name))
-  const { commits, problems } = commitsOf(checkout, settledReader(checkout), patches)
+  const patches = applicable(series).filter(({ name }) => picked.includes(name))
+  if (!patches.length) return ["Nothing to export: that is fixed upstream."]
+  const { commits, problems } = commitsOf(settled(checkout), patches)
   refuseOver(problems)
 
   const files = write(commits, checkout)
   fs.mkdirSync(out, { recursive: true })
   for (const { name, text } of files) fs.writeFileSync(path.join(out, name), text)
+  const mounts = patches.filter(({ kind }) => kind === "mount").map(({ name }) => name)
   const am = files.some(({ text }) => text.includes("\r\n")) ? "git am --keep-cr" : "git am"
   return [
     ...files.map(({ name }) => path.join(out, name)),
+    ...(format === "git" && mounts.length
+      ? [`Not for pull requests, since they carry toolmend: ${mounts.join(", ")}.`]
+      : []),
     ...unguarded(patches),
     format === "git"
       ? `Give these files to \`${am}\` in an unpatched checkout.`
@@ -107,10 +116,18 @@ export const exportPatches: Verb = ({ checkout, series, picked, format, out }) =
 
 /** Applying adds to what is there, and brings that up to date too, because patches share files. */
 function planApply({ checkout, series, picked }: Request) {
-  const read = settledReader(checkout)
-  const { states } = statusOf(read, series)
-  const wanted = series.filter(({ name }) => picked.includes(name) || states.get(name) !== "not applied")
-  return { states, wanted, plan: planFor(checkout, read, wanted, { keepEdits: true }) }
+  const current = settled(checkout)
+  const { states } = statusOf(current, series)
+  const wanted = applicable(series).filter(({ name }) => picked.includes(name) || isPresent(states.get(name)))
+  return { states, wanted, plan: planFor(current, wanted, { keepEdits: true }) }
+}
+
+function applicable(series: Patch[]): Patch[] {
+  return series.filter(({ isUpstream }) => !isUpstream)
+}
+
+function isPresent(state: State | undefined): boolean {
+  return state !== "not applied" && state !== "fixed upstream"
 }
 
 function refuseOver(problems: Problem[], preamble: string[] = []): void {

@@ -44,13 +44,17 @@ eachTree((files) => {
     tree.git("am", "--whitespace=error", ...mails)
     expect(tree.tracked()).toEqual(applied(files))
     const log = tree.git("log", "--reverse", "--format=%an: %B%x00", `-${series.length}`).split("\0\n")
-    expect(log.slice(0, -1)).toEqual(series.map(({ subject, body }) => `Tëst: ${subject}\n\n${body}\n`))
+    const byNumber = series.toSorted((a, b) => a.name.localeCompare(b.name))
+    expect(log.slice(0, -1)).toEqual(byNumber.map(({ subject, body }) => `Tëst: ${subject}\n\n${body}\n`))
   })
 
-  test.each([1, 2, 3])("mail %d of the whole export applies alone", (number) => {
+  const fixes = series.filter(({ kind }) => kind === "fix").map(({ name }) => name)
+  test.each(fixes)("the mail for %s applies alone, and has no word of this project", (name) => {
     const tree = committed(files)
-    tree.git("am", exported(tree).mails[number - 1])
-    expect(tree.tracked()).toEqual(applied(files, "--only", `${number}`))
+    const mail = exported(tree, "--only", fixes.join()).mails.find((file) => file.endsWith(`${name}.patch`))!
+    expect(fs.readFileSync(mail, "utf8")).not.toMatch(/toolmend|plugin|Forwarded|Until:|Guard:|\b0\d{3}-[a-z]/i)
+    tree.git("am", mail)
+    expect(tree.tracked()).toEqual(applied(files, "--only", name))
   })
 
   test.each(["4", "5", "6", "4,6"])("--only %s brings the files that it shares with other patches", (only) => {
@@ -83,7 +87,7 @@ eachTree((files) => {
 
   test("git apply rejects the structural patches themselves", () => {
     const tree = committed(files)
-    for (const { name } of series) expect(() => tree.git("apply", `${repository}/patches/${name}.patch`)).toThrow()
+    for (const { name } of series) expect(() => tree.git("apply", `${repository}/patches/v1/${name}.patch`)).toThrow()
   })
 
   test.each([

@@ -2,11 +2,13 @@ import { describe } from "bun:test"
 import fs from "node:fs"
 import path from "node:path"
 import { runPatch } from "../../scripts/patch/command"
-import { PACKAGE } from "../../scripts/patch/parse"
+import { PACKAGES } from "../../scripts/patch/packages"
 import { repository } from "./builds"
 import { temporaryHomes } from "./cli"
 import { filesFrom, type Files } from "./real-checkout"
 import { standIn } from "./stand-in"
+
+const PACKAGE = PACKAGES[1]
 
 /** A suite for the stand-in tree, and one for `OPENCODE_CHECKOUT` that is reported as skipped when it is not set. */
 export function eachTree(suite: (files: Files) => void) {

@@ -1,19 +1,19 @@
 import { openCheckout } from "../../scripts/patch/checkout"
-import { PACKAGE } from "../../scripts/patch/parse"
 import { readRecord } from "../../scripts/patch/record"
 import { filesOf, loadSeries } from "../../scripts/patch/series"
 import { repository } from "./builds"
 
 export type Files = Record<string, string>
 
-export const series = loadSeries(repository)
+export const series = loadSeries(repository, 1)
+export const seriesV2 = loadSeries(repository, 2)
 
-/** The files of a real checkout that the series needs, as they are unpatched. The checkout is only read. */
+/** The files of a real 1.x checkout that the series needs, as they are unpatched. The checkout is only read. */
 export function filesFrom(directory: string): Files {
-  const { read } = openCheckout(directory)
+  const checkout = openCheckout(directory)
   const imported = series.flatMap((patch) => [...patch.newFiles.values()].flatMap(({ imports }) => imports.files))
-  const names = [`${PACKAGE}package.json`, ...series.flatMap(filesOf), ...imported]
-  const originals = new Map(names.map((name) => [name, read(name)]))
-  for (const { file, before } of readRecord(read).changes) originals.set(file, before)
+  const names = [`${checkout.home}package.json`, ...series.flatMap(filesOf), ...imported]
+  const originals = new Map(names.map((name) => [name, checkout.read(name)]))
+  for (const { file, before } of readRecord(checkout).changes) originals.set(file, before)
   return Object.fromEntries([...originals].filter(([, text]) => text !== null)) as Files
 }

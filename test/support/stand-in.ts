@@ -1,8 +1,8 @@
 /**
- * A small tree with the shapes that the patches match, written from their patterns.
- * Its source files run, so that the patched glue can be called.
+ * Small trees with the shapes that the patches match, written from their patterns, on which the verbs are tested.
+ * Whether the hunks fit OpenCode is tested on its releases: see released/.
  */
-const files = {
+const v1 = {
   "package.json": `{
   "name": "opencode",
   "version": "1.18.0",
@@ -11,36 +11,73 @@ const files = {
 }
 `,
 
-  "src/tool/json-schema.ts": `export const ToolJsonSchema = {
-  fromSchema: (fields) => ({ type: "object", properties: fields, required: Object.keys(fields) }),
-}
+  "src/tool/json-schema.ts": `export const ToolJsonSchema = {}
 `,
 
   "src/tool/write.ts": `export const Parameters = {
-  content: { type: "string" },
-  filePath: { type: "string" },
+  content: "The content to write to the file",
+  filePath: "where",
 }
 `,
 
-  "src/tool/tool.ts": `import assert from "node:assert"
+  "src/tool/tool.ts": `import { Fault, onFault } from "./faults"
 
-/** Makes a tool report why its decoder rejects a call. */
-export function wrap(subject) {
+export function wrap(subject, check) {
   subject.execute = (call, _context) => {
-    const rejection = subject.decode(call)
-    assert(rejection)
-    return {
-      detail: subject.formatValidationError ? subject.formatValidationError() : String(rejection),
-    }
+    trace("Tool.execute")
+    return check(call).pipe(
+      onFault(
+        (why) =>
+          new Fault({
+            tool: subject.name,
+            detail: subject.formatValidationError ? subject.formatValidationError() : String(why),
+          }),
+      ),
+    )
   }
-  return subject
+}
+`,
+
+  "src/tool/edit.ts": `export function* run(host, text, call) {
+  yield host.ask({ permission: "edit", patterns: [call.file], always: [], metadata: {} })
+  const changed = tidy(swap(text, call.from, call.to, call.replaceAll))
+  save(changed)
+  close(call.file)
+  return "Edit applied successfully."
+}
+
+export const first = 1
+export const second = 2
+export const third = 3
+
+function swap(text, from, to, everywhere) {
+  let missed = true
+  for (const found of search(text, from)) {
+    const at = text.indexOf(found)
+    note(at)
+    missed = false
+    weigh(found)
+    count(found)
+    mark(found)
+    if (everywhere) return text.replaceAll(found, to)
+    const last = text.lastIndexOf(found)
+    compare(at, last)
+    count(last)
+    return text.substring(0, at) + to + rest(text, at)
+  }
+  throw new Error(missed ? "none" : "Found multiple matches for oldString")
+}
+
+function tooLong(lines) {
+  weigh(lines)
+  return Math.max(lines + 3, lines * 2)
 }
 `,
 
   "src/provider/provider.ts": `import assert from "node:assert"
 
 export function describeModel(known) {
-  assert(known)
+  assert(known, "Provider.getModel")
   const parsedModel = {
     price: { output: known.price ?? 0 },
     limit: {
@@ -55,29 +92,25 @@ export function describeModel(known) {
 
   "src/plugin/index.ts": `import type { PluginInput } from "@opencode-ai/plugin"
 
-const Effect = {
-  *promise(start) {
-    return yield start()
-  },
-}
-
-function* steps(host, loaded, settings) {
-  const input: PluginInput = host
+function* start(host, settings) {
+  const input: PluginInput = host("Plugin.state")
   const hooks = []
-  for (const each of loaded) hooks.push(yield each(input))
+  const loaded = yield* wait(() => host.loadExternal(settings))
+  for (const each of loaded) attempt({ try: () => mount(each, input, hooks) })
 
   // Every plugin sees the settings.
   for (const set of hooks) yield set.config?.(settings)
-  return hooks
-}
-
-export async function startPlugins(host, external, settings) {
-  const run = steps(host, external, settings)
-  let step = run.next()
-  while (!step.done) step = run.next(await step.value)
-  return step.value
 }
 `,
+
+  "test/tool/edit.test.ts": [
+    "throws error when oldString not found in file",
+    "replaces all occurrences with replaceAll option",
+    "handles multiline replacements",
+    "throws error when path is directory",
+  ]
+    .map((title) => `it.instance("${title}", () => {\n  arrange()\n  act()\n})\n`)
+    .join("\n"),
 
   "test/tool/parameters.test.ts": `test("read", check)
 test("write", check)
@@ -105,6 +138,61 @@ exports[\`(stand-in) write 1\`] = \`[
 `,
 }
 
-export const standIn: Record<string, string> = Object.fromEntries(
-  Object.entries(files).map(([name, text]) => [`packages/opencode/${name}`, text]),
-)
+const v2 = {
+  "package.json": `{
+  "name": "@opencode/core",
+  "version": "2.2.0",
+  "dependencies": { "diff": "*", "effect": "*", "jsonc-parser": "*" }
+}
+`,
+
+  "src/plugin/promise.ts": `export const PluginPromise = {}
+`,
+
+  "src/plugin/internal.ts": `import { early, late } from "./lists.js"
+
+export const list = named("PluginInternal.list", () => ({
+  pre: prepare(early),
+  post: prepare(late),
+}))
+`,
+
+  "src/plugin/tool-input-repair.ts": `export function prune(call, shape) {
+  return Object.keys(call).reduce((kept, name) => {
+    if (!known && shape.additionalProperties === false && !open && !mixed) {
+      const copy = { ...kept }
+      return without(copy, name)
+    }
+  }, call)
+}
+`,
+
+  "src/tool/runtime.ts": `function* decode(subject, shape, call) {
+  const outcome = yield* check(shape, call)
+  if (outcome.issues) return yield* new Fault({ message: explain(subject, outcome.issues, call) })
+}
+
+const explain = () => "Invalid arguments for tool"
+`,
+
+  "src/config/plugin/provider.ts": `export function load(editor, before, entry) {
+  trace("opencode.config.provider")
+  for (const [name, own] of Object.entries(entry.models ?? {})) {
+    const isNew = moved || !before?.models.has(name)
+    keep({ base: parent && structuredClone(parent) })
+    if (!isNew) continue
+    editor.models.update(entry.id, name, own)
+  }
+}
+`,
+
+  "test/config/provider.test.ts": `it.effect("defaults custom model metadata", () => check({ context: 200_000 }))
+`,
+}
+
+function under(home: string, files: Record<string, string>): Record<string, string> {
+  return Object.fromEntries(Object.entries(files).map(([name, text]) => [home + name, text]))
+}
+
+export const standIn = under("packages/opencode/", v1)
+export const standInV2 = under("packages/core/", v2)

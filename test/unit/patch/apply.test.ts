@@ -22,7 +22,7 @@ eachTree((files) => {
     tree.patch("apply")
     const applied = tree.snapshot()
     expect(tree.source("src/plugin/index.ts")).toMatch(
-      /ToolCallsPlugin\(input[^]*WindowPlugin\(input[^]*OnlyPlugin\(input/,
+      /ToolCallsPlugin\(input[^]*FilesPlugin\(input[^]*WindowPlugin\(input[^]*OnlyPlugin\(input/,
     )
     expect(tree.patch("status").match(/ {2}applied$/gm)).toHaveLength(series.length)
     expect(tree.patch("apply")).toEndWith("Nothing to do.")
@@ -55,7 +55,7 @@ eachTree((files) => {
   test("reverting some patches keeps the files that the others share", () => {
     const [reverted, fresh] = [checkoutOf(files), checkoutOf(files)]
     reverted.patch("apply")
-    reverted.patch("revert", "--only", "1,2,3", "--only", "mend-tool-calls,0006")
+    reverted.patch("revert", "--only", "1,2,3,7,8,9,10,11", "--only", "mend-tool-calls,0006")
     fresh.patch("apply", "--only", "5")
     expect(reverted.snapshot()).toEqual(fresh.snapshot())
     expect(reverted.entries()).toEqual(fresh.entries())
@@ -114,12 +114,12 @@ eachTree((files) => {
 
   test.each([
     ["nowhere", (text) => text.replace("content:", "body:")],
-    ["2 times", (text) => `${text}{\n  const Parameters = { content: 1, filePath: 2 }\n}\n`],
+    ["2 times", (text) => `${text}const again = { content: "The content to write to the file", filePath: 2 }\n`],
   ])("a hunk that matches %s is named, and nothing changes", (how, change) => {
     const tree = checkoutOf(files)
     tree.edit("src/tool/write.ts", change)
     const before = tree.snapshot()
-    const message = new RegExp(`0002-write-path-first: \\S+/src/tool/write.ts, in @@ Parameters: .* matches ${how}`)
+    const message = new RegExp(`0002-write-path-first: \\S+/src/tool/write.ts, in @@ "The content.* matches ${how}`)
     for (const verb of ["check", "apply"]) expect(() => tree.patch(verb)).toThrow(message)
     expect(() => tree.patch("export", "--out", tree.at("out"))).toThrow(message)
     expect(tree.snapshot()).toEqual(before)

@@ -3,8 +3,10 @@ import { applyHunk } from "../../../scripts/patch/apply-hunk"
 import { importsOf } from "../../../scripts/patch/imports"
 import { parsePatch } from "../../../scripts/patch/parse"
 
+const HOME = "packages/opencode/"
+
 function patched(source: string, hunks: string, file = "a.ts") {
-  const patch = parsePatch("test.patch", `Subject: s\n\n--- packages/opencode/${file}\n${hunks}`)
+  const patch = parsePatch("test.patch", `Subject: s\n\n--- packages/opencode/${file}\n${hunks}`, HOME)
   return patch.hunks.reduce((text, hunk) => applyHunk(hunk, text), source)
 }
 
@@ -29,6 +31,9 @@ const rewrites = [
   ["skips siblings at ...", "b()\na()\nx()\ny()\nb()\n", "@@\n a()\n ...\n+c()\n b()", "b()\na()\nx()\ny()\nc()\nb()\n"],
   ["matches a class member", "class K {\n  run() {}\n}\n", "@@ K\n run() {}\n+stop() {}", "class K {\n  run() {}\n  stop() {}\n}\n"],
   ["narrows by name", "function p() { f(1) }\nconst q = () => f(2)\n", "@@ q\n-f($A)\n+g($A)", "function p() { f(1) }\nconst q = () => g(2)\n"],
+  ["narrows by a string", 'const p = () => f(1)\nconst q = () => [`a (b) c`, f(2)]\n', '@@ "a (b)"\n-f($A)\n+g($A)', 'const p = () => f(1)\nconst q = () => [`a (b) c`, g(2)]\n'],
+  ["uses a lookup's captures", "function p() {\n  f(1)\n  use(k)\n}\nuse(j)\n", "@@ p\n? use($KEY)\n-f($A)\n+f($KEY)", "function p() {\n  f(k)\n  use(k)\n}\nuse(j)\n"],
+  ["adds a declaration after its scope", "export function p() {\n  f(1)\n}\n\nz()\n", "@@ f($_)\n+function q() {}", "export function p() {\n  f(1)\n}\n\nfunction q() {}\n\nz()\n"],
   ["uses a scope's captures", "on(k, () => f(1))\nf(2)\n", "@@ on($KEY, $_)\n-f($A)\n+f($KEY, $A)", "on(k, () => f(k, 1))\nf(2)\n"],
   ["holds a metavariable to one text", "a(1)\nb(2)\na(3)\nb(3)\n", "@@\n a($X)\n-b($X)", "a(1)\nb(2)\na(3)\n"],
   ["puts an import after the last", 'import a from "a"\nimport {\n  b,\n} from "b" // why\n\nf()\n', '@@\n+import c from "c"', 'import a from "a"\nimport {\n  b,\n} from "b" // why\nimport c from "c"\n\nf()\n'],
@@ -48,6 +53,10 @@ describe("a hunk", () => {
     ["no match", "g(1)\n", "@@\n-f($A)", "matches nowhere"],
     ["two matches", "f(1)\n\nf(2)\n", "@@\n-f($A)", "matches 2 times (lines 1, 3)"],
     ["a missing scope", "f(1)\n", "@@ run\n-f($A)", "found no run"],
+    ["a string that is only in a comment", "const p = () => f(1) // here\n", '@@ "here"\n-f($A)', 'found no "here"'],
+    ["a missing lookup", "f(1)\n", "@@\n? use($KEY)\n-f($A)", "found no use($KEY)"],
+    ["a lookup with two answers", "f(1)\nuse(j)\nuse(k)\n", "@@\n? use($KEY)\n-f($A)\n+f($KEY)", "matches 2 times"],
+    ["a second declaration", "f(1)\nfunction q() {}\n", "@@ f($_)\n+function q() {}", "already there"],
     ["another operator", "x = { a: b || 0 }\n", "@@\n-a: $A ?? 0,\n+a: $A,", "matches nowhere"],
     ["nodes that are not adjacent", "a()\nx()\nb()\n", "@@\n a()\n-b()", "matches nowhere"],
     ["inserting beside a braceless body", "if (x) a()\n", "@@\n a()\n+b()", "outside a block or list"],
@@ -72,10 +81,11 @@ describe("a hunk", () => {
 
 describe("a patch file", () => {
   test("keeps our own fields out of the commit message", () => {
-    const text = "Subject: s\nBug: b\nAdds: packages/opencode/a.ts\nCarries: plugin/b.ts\nForwarded: no\n\nWhy.\n"
-    expect(parsePatch("p", text)).toMatchObject({
+    const text =
+      "Subject: s\nBug: b\nAdds: packages/opencode/a.ts\nCarries: plugin/b.ts\nForwarded: no\nUntil: then\n\nWhy.\n"
+    expect(parsePatch("p", text, HOME)).toMatchObject({
       subject: "s",
-      body: "Why.\n\nBug: b\nForwarded: no",
+      body: "Why.\n\nSee b",
       adds: ["packages/opencode/a.ts"],
       carries: ["plugin/b.ts"],
     })
@@ -89,13 +99,13 @@ describe("a patch file", () => {
     ["Subject: s\n\n--- packages/opencode/a.ts\n@@\nx()", "p, line 5: a hunk's lines start with"],
     ["Subject: s\n\n--- packages/opencode/a.ts\n@@\n x()", "p, line 4: the hunk changes nothing"],
   ])("names the line of a mistake: %j", (text, message) => {
-    expect(() => parsePatch("p", text)).toThrow(message)
+    expect(() => parsePatch("p", text, HOME)).toThrow(message)
   })
 })
 
 test("imports of every kind are followed", () => {
   const text = `import type { A } from "./a"; export * from "../b"; import "node:fs"; import x from "@s/p/deep"
-    const c = await import("./c"); type D = import("./d").D; f("./no") // import "./never"`
+    const c = await import("./c.js"); type D = import("./d").D; f("./no") // import "./never"`
   expect(importsOf("x/y/z.ts", text)).toEqual({
     files: ["x/y/a.ts", "x/b.ts", "x/y/c.ts", "x/y/d.ts"],
     packages: ["@s/p"],

@@ -3,21 +3,21 @@ import fs from "node:fs"
 import { runPatch } from "../../../scripts/patch/command"
 import { repository } from "../../support/builds"
 import { copyProject, temporaryCheckouts } from "../../support/checkouts"
+import { series } from "../../support/real-checkout"
 import { standIn } from "../../support/stand-in"
 
 const checkoutOf = temporaryCheckouts()
 
 describe("a folder that cannot be patched", () => {
   const manifest = (name: string, version: string) => JSON.stringify({ name, version })
-  test.each<[string, Record<string, string>, string]>([
-    ["an empty one", {}, "is not an OpenCode 1.x source checkout"],
-    ["another project", { "package.json": manifest("other", "3.0.0"), "src/a.ts": "" }, "is not an OpenCode 1.x"],
-    ["2.x", { "packages/cli/package.json": manifest("@opencode/cli", "2.2.5"), "packages/core/a": "" }, "2.2.5"],
-    ["2.x in the old layout", { ...standIn, "packages/opencode/package.json": manifest("opencode", "2.0.0") }, "2.0.0"],
-  ])("%s is pointed to the plugin", (_, files, message) => {
+  test.each<[string, Record<string, string>]>([
+    ["an empty one", {}],
+    ["another project", { "package.json": manifest("other", "3.0.0"), "src/a.ts": "" }],
+    ["a released package", { "package.json": manifest("@opencode/cli", "2.2.5"), "bin/opencode": "" }],
+  ])("%s is pointed to the plugin", (_, files) => {
     const tree = checkoutOf(files)
     for (const verb of ["check", "apply", "status", "revert", "export"]) {
-      expect(() => tree.patch(verb)).toThrow(new RegExp(`${message}.* the plugin.*toolmend install$`))
+      expect(() => tree.patch(verb)).toThrow(/is not an OpenCode source checkout.* the plugin.*toolmend install$/)
     }
     expect(tree.snapshot()).toEqual(files)
   })
@@ -30,11 +30,11 @@ describe("a folder that cannot be patched", () => {
 test.each([
   [["mend"], "Expected a verb"],
   [["apply", "extra"], "Name one checkout"],
-  [["apply", "--only", "9"], 'There is no patch "9". Choose from 0001-'],
+  [["apply", "--only", "99"], 'There is no patch "99". Choose from 0001-'],
   [["apply", "--only", ""], 'There is no patch ""'],
   [["apply", "--out", "x"], "takes no --out"],
   [["export", "--format", "zip"], "--format must be git or patch-package"],
-  [["export", "--out", `${repository}/patches`], "holds a series"],
+  [["export", "--out", `${repository}/patches/v1`], "holds a series"],
 ])("a mistaken command is explained: %j", ([verb, ...args], message) => {
   expect(() => checkoutOf(standIn).patch(verb, ...args)).toThrow(message)
 })
@@ -46,7 +46,7 @@ test.each<[string, string | Buffer, string]>([
   [
     "package.json",
     '{"name": "opencode", "version": "1.0.0"}',
-    "imports xdg-basedir, which this checkout does not have",
+    "imports jsonc-parser, which this checkout does not have",
   ],
   [".toolmend-record.json", "<<<<<<<", "is damaged"],
   [".toolmend-record.json", '{"format": 2}', "is from a newer toolmend"],
@@ -70,7 +70,7 @@ test("patches that came in by other means are not applied twice", () => {
   const tree = checkoutOf(standIn)
   tree.patch("apply")
   fs.rmSync(tree.at("packages/opencode/.toolmend-record.json"))
-  for (const only of "123456") expect(() => tree.patch("apply", "--only", only)).toThrow("Nothing was changed")
+  for (const { name } of series) expect(() => tree.patch("apply", "--only", name), name).toThrow("Nothing was changed")
 })
 
 test("a write that fails undoes those before it", () => {

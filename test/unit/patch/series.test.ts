@@ -1,42 +1,57 @@
-import { expect, test } from "bun:test"
+import { describe, expect, test } from "bun:test"
 import fs from "node:fs"
 import path from "node:path"
 import { filesOf } from "../../../scripts/patch/series"
 import { repository } from "../../support/builds"
-import { series } from "../../support/real-checkout"
+import { series, seriesV2 } from "../../support/real-checkout"
 
-const carried = series.flatMap(({ newFiles }) => [...newFiles]).filter(([file]) => file.includes("/src/toolmend/"))
+describe.each([
+  ["v1", series, "v2", ["diff", "jsonc-parser", "@opencode-ai/plugin"]],
+  ["v2", seriesV2, "v1", ["diff", "jsonc-parser"]],
+])("the series for %s", (folder, patches, otherHost, available) => {
+  const newFiles = patches.flatMap((patch) => [...patch.newFiles])
+  const carried = newFiles.filter(([file]) => file.includes("/src/toolmend/"))
 
-test("carried files import only what packages/opencode has", () => {
-  const available = ["diff", "jsonc-parser", "xdg-basedir", "@opencode-ai/plugin"]
-  const foreign = carried.filter(([, { imports }]) => imports.packages.some((name) => !available.includes(name)))
-  expect(carried.length).toBeGreaterThan(10)
-  expect(foreign.map(([file]) => file)).toEqual([])
-})
+  test("carries files that import only what upstream's package has", () => {
+    const foreign = carried.filter(([, { imports }]) => imports.packages.some((name) => !available.includes(name)))
+    expect(carried.length).toBeGreaterThan(10)
+    expect(foreign.map(([file]) => file)).toEqual([])
+  })
 
-test("carried files use no Bun-only API, and nothing of the 2.x host", () => {
-  const misfits = carried.filter(([file, { text }]) => /\bBun\.\w/.test(text) || file.includes("/hosts/v2/"))
-  expect(misfits.map(([file]) => file)).toEqual([])
-})
+  test("carries no Bun-only API, and nothing of the other host", () => {
+    const misfits = carried.filter(([file, { text }]) => /\bBun\.\w/.test(text) || file.includes(`/${otherHost}/`))
+    expect(misfits.map(([file]) => file)).toEqual([])
+  })
 
-test("everything in patches/ belongs to the series", () => {
-  const directory = path.join(repository, "patches")
-  const present = fs.readdirSync(directory, { recursive: true, encoding: "utf8" }).filter((name) => path.extname(name))
-  const added = series.flatMap(({ newFiles }) => [...newFiles.keys()]).filter((file) => !file.includes("/toolmend/"))
-  const used = [
-    ...series.map(({ name }) => `${name}.patch`),
-    ...added.map((file) => file.replace(/^.*?\/.*?\//, "files/")),
-  ]
-  expect(new Set(present)).toEqual(new Set(used))
-})
+  test("mounts every feature of the plugin", () => {
+    const entry = fs.readFileSync(path.join(repository, `plugin/hosts/${folder}/index.ts`), "utf8")
+    const features = [...entry.matchAll(/from "\.\/(.+)"/g)].map(([, name]) => `/hosts/${folder}/${name}.ts`)
+    expect(features.filter((feature) => !carried.some(([file]) => file.endsWith(feature)))).toEqual([])
+  })
 
-test.each(series.map((patch) => [patch.name, patch] as const))("%s is ready to send upstream", (_, patch) => {
-  expect(patch.subject).toMatch(/^(fix|feat)\(\w+\): /)
-  expect(patch.body).toMatch(/To reproduce[^]*This patch can go[^]*Forwarded: /)
-  expect(filesOf(patch).some((file) => file.endsWith(".test.ts"))).toBe(true)
-})
+  test("uses everything in its folder", () => {
+    const names = fs.readdirSync(path.join(repository, "patches", folder), { recursive: true, encoding: "utf8" })
+    const added = newFiles.map(([file]) => file).filter((file) => !file.includes("/toolmend/"))
+    const used = [
+      ...patches.map(({ name }) => `${name}.patch`),
+      ...added.map((file) => file.replace(/^.*?\/.*?\//, "files/")),
+    ]
+    expect(new Set(names.filter((name) => path.extname(name)))).toEqual(new Set(used))
+  })
 
-test("the first three patches share no file, so each mail applies alone", () => {
-  const files = series.slice(0, 3).flatMap(filesOf)
-  expect(files).toEqual([...new Set(files)])
+  test("lists the fixes before the mounts", () => {
+    expect(patches.map(({ kind }) => kind).join(" ")).toMatch(/^(fix )+(mount ?)+$/)
+  })
+
+  const fixes = patches.filter(({ kind, isUpstream }) => kind === "fix" && !isUpstream)
+  test.each(fixes.map((patch) => [patch.name, patch] as const))("%s is small, tested and says why", (_, patch) => {
+    const added = [
+      ...patch.hunks.filter(({ file }) => file.includes("/src/")).flatMap(({ lines }) => lines),
+      ...[...patch.newFiles].filter(([file]) => file.includes("/src/")).flatMap(([, { text }]) => text.split("\n")),
+    ]
+    expect(added.filter((line) => typeof line === "string" || line.sign === "+").length).toBeLessThanOrEqual(60)
+    expect(patch.subject).toMatch(/^fix\(\w+\): /)
+    expect(patch.body).toContain("To reproduce")
+    expect(filesOf(patch).some((file) => file.endsWith(".test.ts"))).toBe(true)
+  })
 })

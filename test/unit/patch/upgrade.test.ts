@@ -10,12 +10,12 @@ function olderProject() {
   const project = checkoutOf({})
   copyProject(project.root)
   const change = (name: string, edit: (text: string) => string) => project.write(name, edit(project.read(name)))
-  change("patches/0002-write-path-first.patch", (text) => text.replace("Keep this last", "An older remark"))
+  change("patches/v1/0002-write-path-first.patch", (text) => text.replace("Keep this last", "An older remark"))
   change("plugin/window/default-limit.ts", (text) => `import "./old/helper"\n${text}`)
   project.write("plugin/window/old/helper.ts", "export {}\n")
-  change("patches/series", (text) => `${text}0099-retired.patch\n`)
-  project.write("patches/0099-retired.patch", "Subject: s\nAdds: packages/opencode/src/retired.ts\n")
-  project.write("patches/files/src/retired.ts", "export {}\n")
+  change("patches/v1/series", (text) => `${text}0099-retired.patch\n`)
+  project.write("patches/v1/0099-retired.patch", "Subject: s\nAdds: packages/opencode/src/retired.ts\n")
+  project.write("patches/v1/files/src/retired.ts", "export {}\n")
   return project.root
 }
 
@@ -32,7 +32,7 @@ eachTree((files) => {
     const [tree, fresh] = [withOlderSeries(), checkoutOf(files)]
     expect(tree.source("src/toolmend/window/old/helper.ts")).toBe("export {}\n")
     expect(tree.patch("status")).toMatch(
-      /0001\S+ +applied\n +0002\S+ +outdated\n +0003\S+ +outdated[^]*0099\S+ +retired/,
+      /0001\S+ +applied\n +0002\S+ +outdated[^]*0005\S+ +outdated[^]*0099\S+ +retired/,
     )
     expect(tree.patch("apply")).toMatch(/0002\S+ +upgraded[^]*0099\S+ +reverted/)
     fresh.patch("apply")

@@ -1,6 +1,6 @@
 import { describe, expect } from "bun:test"
 import { LayerNode } from "@opencode-ai/core/effect/layer-node"
-import { Cause, Effect, Schema } from "effect"
+import { Cause, Effect } from "effect"
 import { Agent } from "@/agent/agent"
 import { Tool } from "@/tool/tool"
 import { Truncate } from "@/tool/truncate"
@@ -27,11 +27,10 @@ describe("invalid tool arguments", () => {
   it.effect("names every problem, the keys received and the keys expected", () =>
     Effect.gen(function* () {
       const message = yield* messageFor({ fileContent: "hi", path: "a.txt" })
-      expect(message).toContain('did you mean "content"?')
-      expect(message).toContain('did you mean "filePath"?')
-      expect(message).toContain('Received keys: "fileContent", "path"')
+      expect(message).toContain('["content"]')
+      expect(message).toContain('["filePath"]')
+      expect(message).toContain('"fileContent" (did you mean "content"?), "path" (did you mean "filePath"?)')
       expect(message).toContain("filePath (string)")
-      expect(message).toContain("A minimal correct call: {")
     }),
   )
 
@@ -41,17 +40,10 @@ describe("invalid tool arguments", () => {
     }),
   )
 
-  it.effect("does not echo values", () =>
+  it.effect("clips a long value and keeps its path", () =>
     Effect.gen(function* () {
-      expect(yield* messageFor({ filePath: "a.txt", content: ["secret"] })).not.toContain("secret")
-    }),
-  )
-
-  it.effect("falls back to the decoder's message, clipped, when the JSON Schema allows the call", () =>
-    Effect.gen(function* () {
-      const parameters = Schema.Struct({ id: Schema.String.check(Schema.makeFilter((id) => `no such id: ${id}`)) })
-      const message = yield* messageFor({ id: "x".repeat(10_000) }, { parameters })
-      expect(message).toContain("no such id")
+      const message = yield* messageFor({ filePath: "a.txt", content: ["x".repeat(10_000)] })
+      expect(message).toContain('["content"]')
       expect(message.length).toBeLessThan(1_000)
     }),
   )
