@@ -3,7 +3,7 @@ import fs from "node:fs"
 import path from "node:path"
 import type { Sandbox } from "../../scripts/sandbox/sandbox"
 import { textOf, type ChatRequest } from "../../scripts/sandbox/scripted-model"
-import { allTargets, playIn, sandboxFor, type Target } from "../support/builds"
+import { allTargets, playIn, sandboxFor, withPlugin, type Target } from "../support/builds"
 import { cases, fixture, turnOf, type Case } from "../support/cases"
 import { call, inDialect } from "../support/dialect"
 import { eachTarget } from "../support/each-target"
@@ -78,7 +78,7 @@ function filesAfter(calls: { tool: string; args: any }[]) {
   return files
 }
 
-eachTarget(allTargets, (target) => {
+eachTarget([...allTargets, withPlugin.old], (target) => {
   const items = playable(target)
   let box: Sandbox
   let outcomes: Outcome[]

@@ -2,7 +2,7 @@ import { describe, expect, test } from "bun:test"
 import path from "node:path"
 import { resetLowered } from "../../plugin/window/store"
 import { startScriptedModel, type Script, type Turn } from "../../scripts/sandbox/scripted-model"
-import { patched, sandboxFor, stock, withPlugin } from "../support/builds"
+import { allTargets, patched, sandboxFor, stock, withPlugin } from "../support/builds"
 import {
   at,
   emptyAt,
@@ -60,7 +60,7 @@ describe("control runs", () => {
   })
 })
 
-eachTarget([withPlugin.old, withPlugin.v1, withPlugin.v2, patched.alone, patched.withPlugin], (target) => {
+eachTarget([withPlugin.old, withPlugin.v1, withPlugin.v2, ...Object.values(patched)], (target) => {
   test("the default compacts at 60,000 and says so once; an overflow error then teaches the real window", async () => {
     const steps = [
       at(59_000),
@@ -83,7 +83,7 @@ eachTarget([withPlugin.old, withPlugin.v1, withPlugin.v2, patched.alone, patched
   })
 })
 
-eachTarget([withPlugin.v1, withPlugin.v2, patched.alone], (target) => {
+eachTarget(allTargets, (target) => {
   test("a whole session stays inside a strict server's window, with no usage reported", async () => {
     const window = 32_768
     const server = serve(

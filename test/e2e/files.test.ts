@@ -2,7 +2,7 @@ import { expect, test } from "bun:test"
 import fs from "node:fs"
 import path from "node:path"
 import type { Turn } from "../../scripts/sandbox/scripted-model"
-import { patched, play, stock, withPlugin, type Play, type Target } from "../support/builds"
+import { allTargets, play, stock, withPlugin, type Play, type Target } from "../support/builds"
 import { call, inDialect } from "../support/dialect"
 import { eachTarget } from "../support/each-target"
 import { CASES } from "../unit/files/cases"
@@ -20,7 +20,7 @@ function rules({ major }: Target, list: [action: string, resource: string, effec
   return { permission }
 }
 
-eachTarget([withPlugin.v1, withPlugin.v2, patched.alone], (target) => {
+eachTarget(allTargets, (target) => {
   test("edits and writes leave the bytes that the cases expect, without the repair of calls", async () => {
     const cases = Object.values(CASES)
       .flat()

@@ -54,7 +54,7 @@ eachTarget([withPlugin.v1, patched.alone], (target) => {
     }))
 })
 
-eachTarget([withPlugin.v2], (target) => {
+eachTarget([withPlugin.v2, patched.v2], (target) => {
   test("the line is not in run's JSON, nor in the next turn's requests", () =>
     inSession(target, async (turn) => {
       for (const file of ["a", "b"]) {

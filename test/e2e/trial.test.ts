@@ -135,13 +135,10 @@ describe("a set-up that does not work is one line, and no score:", () => {
     expect(stderr).toBe(`toolmend: cannot reach ${model.baseURL} (ECONNREFUSED). Is the server running?\n`)
   })
 
-  test.skipIf(!patched.alone.executable)(
-    "a patched build, which has no stock side (set OPENCODE_PATCHED)",
-    async () => {
-      const { stderr } = await trial(() => ({ text: "done" }), [], patched.alone.executable)
-      expect(stderr).toContain("has toolmend's patches")
-    },
-  )
+  test("a patched build, which has no stock side", async () => {
+    const { stderr } = await trial(() => ({ text: "done" }), [], patched.alone.executable)
+    expect(stderr).toContain("has toolmend's patches")
+  })
 })
 
 test("an interrupted trial ends OpenCode and leaves no sandbox", async () => {

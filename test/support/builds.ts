@@ -1,10 +1,17 @@
+import { execFileSync } from "node:child_process"
 import { createRequire } from "node:module"
 import path from "node:path"
 import { Sandbox, type Build, type RunSettings } from "../../scripts/sandbox/sandbox"
 import { inOrder, startScriptedModel, toolResults, type Script } from "../../scripts/sandbox/scripted-model"
+import { dependencies } from "../builds/package.json"
+import { patchedOnce } from "./released/patched-once"
 
 export const repository = path.resolve(import.meta.dirname, "../..")
 export const installed = path.join(repository, "test/builds/node_modules")
+
+const [old, v1, v2] = Object.keys(dependencies).flatMap((name) => /^opencode-(.+)/.exec(name)?.[1] ?? [])
+/** The oldest release that is tested, and the newest of each major. */
+export const pinned = { old, v1, v2 }
 
 /** An OpenCode executable, and whether toolmend is loaded into it as a plugin. */
 export interface Target extends Build {
@@ -12,22 +19,49 @@ export interface Target extends Build {
   plugin: boolean
 }
 
+export const executableOf = (version: string) => path.join(installed, `opencode-${version}`, "bin/opencode.exe")
+const majorOf = (version: string) => (version.startsWith("1.") ? 1 : 2)
+
 function released(version: string, plugin: boolean): Target {
-  const executable = path.join(installed, `opencode-${version}`, "bin/opencode.exe")
   const name = plugin ? `${version} with the plugin` : `stock ${version}`
-  return { name, executable, plugin, major: version.startsWith("1.") ? 1 : 2 }
+  return { name, executable: executableOf(version), plugin, major: majorOf(version) }
 }
 
-function patchedBuild(plugin: boolean): Target {
-  const executable = process.env.OPENCODE_PATCHED ? path.resolve(process.env.OPENCODE_PATCHED) : ""
-  const name = `patched build${plugin ? " with the plugin" : ""}${executable ? "" : " (set OPENCODE_PATCHED)"}`
-  return { name, executable, plugin, major: 1 }
+/** The release with its series applied, unless `OPENCODE_PATCHED` names a source build of that major. */
+function patchedBuild(version: string, plugin: boolean): Target {
+  const major = majorOf(version)
+  const built = sourceBuild?.major === major ? sourceBuild.executable : undefined
+  return {
+    name: `patched ${built ? "source build" : version}${plugin ? " with the plugin" : ""}`,
+    plugin,
+    major,
+    get executable() {
+      return built ?? patchedOnce({ executable: executableOf(version), major })
+    },
+  }
 }
 
-export const stock = { v1: released("1.19.5", false), v2: released("2.2.5", false) }
-export const withPlugin = { old: released("1.18.21", true), v1: released("1.19.5", true), v2: released("2.2.5", true) }
-export const patched = { alone: patchedBuild(false), withPlugin: patchedBuild(true) }
-export const allTargets = [...Object.values(withPlugin), ...Object.values(patched)]
+const sourceBuild = process.env.OPENCODE_PATCHED ? buildAt(path.resolve(process.env.OPENCODE_PATCHED)) : undefined
+
+function buildAt(executable: string): Build {
+  const version = execFileSync(executable, ["--version"], { encoding: "utf8" })
+  return { executable, major: version.includes("v2.") ? 2 : 1 }
+}
+
+export const stock = { v1: released(pinned.v1, false), v2: released(pinned.v2, false) }
+export const withPlugin = {
+  old: released(pinned.old, true),
+  v1: released(pinned.v1, true),
+  v2: released(pinned.v2, true),
+}
+export const patched = {
+  alone: patchedBuild(pinned.v1, false),
+  withPlugin: patchedBuild(pinned.v1, true),
+  v2: patchedBuild(pinned.v2, false),
+  v2WithPlugin: patchedBuild(pinned.v2, true),
+}
+/** Each major by each path. The oldest release, and both paths at once, run only the scenarios that name them. */
+export const allTargets = [withPlugin.v1, withPlugin.v2, patched.alone, patched.v2]
 
 export function sandboxFor(build: Build) {
   const { rgPath } = createRequire(path.join(installed, "_"))("@vscode/ripgrep")

@@ -1,0 +1,89 @@
+import fs from "node:fs"
+import path from "node:path"
+import { buildSync } from "esbuild"
+import { HunkError } from "../../../scripts/patch/hunk-error"
+import { importsOf } from "../../../scripts/patch/imports"
+import type { Hunk } from "../../../scripts/patch/parse"
+import type { Patch } from "../../../scripts/patch/series"
+import { prepend, readExecutable, writeExecutable } from "./executable"
+import { applyToModule } from "./minified"
+import { restoreNames, UPSTREAM_FILE } from "./upstream-names"
+
+const NODE_MODULES = path.resolve(import.meta.dirname, "../../../node_modules")
+
+/** A release has no tests in it, so the hunks and files for those can only be tried on source. */
+export const isSource = (file: string) => file.includes("/src/")
+
+const isImport = ({ scopes, lines }: Hunk) => !scopes.length && lines.every(({ sign }) => sign === "+")
+
+/**
+ * Applies the patches' own hunks to the JavaScript in a released executable, and gives the path of a new one in
+ * `directory`. The files that they add and carry go into one bundle beside it. Throws if a hunk does not match.
+ */
+export function patchRelease(released: string, patches: Patch[], directory: string): string {
+  const executable = readExecutable(released)
+  const { modules } = executable
+  const newFiles = new Map(patches.flatMap((patch) => [...patch.newFiles].filter(([file]) => isSource(file))))
+  const bundle = path.join(directory, "added.mjs")
+  const entries: string[] = []
+
+  for (const patch of patches) {
+    const sourceHunks = patch.hunks.filter(({ file }) => isSource(file))
+    for (const file of new Set(sourceHunks.map(({ file }) => file))) {
+      const hunks = sourceHunks.filter((hunk) => hunk.file === file)
+      const module = named(`${patch.name}: ${file}`, () =>
+        applyToModule(
+          hunks.filter((hunk) => !isImport(hunk)),
+          modules,
+        ),
+      )
+      for (const { text } of hunks.filter(isImport).flatMap(({ lines }) => lines)) {
+        const [imported] = importsOf(file, text).files
+        if (!newFiles.has(imported)) continue
+        entries.push(imported)
+        // 2.x has its static imports linked ahead of time.
+        const required = text.replace(
+          /^import (.*) from .*/,
+          `const $1 = import.meta.require(${JSON.stringify(bundle)});`,
+        )
+        prepend(required, module)
+      }
+    }
+  }
+
+  const added = patches.flatMap(({ hunks }) => hunks.filter(({ file }) => isSource(file)).flatMap(({ lines }) => lines))
+  const glue = [...newFiles].filter(([file]) => !file.includes("/toolmend/")).map(([, glueFile]) => glueFile)
+  restoreNames([...added, ...glue].map(({ text }) => text).join("\n"), modules)
+
+  fs.mkdirSync(directory, { recursive: true })
+  writeBundle(newFiles, entries, bundle)
+  writeExecutable(executable, path.join(directory, "opencode"))
+  return path.join(directory, "opencode")
+}
+
+function named<Result>(where: string, apply: () => Result): Result {
+  try {
+    return apply()
+  } catch (error) {
+    throw error instanceof HunkError ? new HunkError(`${where}: ${error.message}`) : error
+  }
+}
+
+function writeBundle(newFiles: Patch["newFiles"], entries: string[], outfile: string): void {
+  const tree = path.dirname(outfile)
+  const imported = [...newFiles.values()].flatMap(({ imports }) => imports.files)
+  for (const file of new Set([...newFiles.keys(), ...imported])) {
+    fs.mkdirSync(path.join(tree, path.dirname(file)), { recursive: true })
+    fs.writeFileSync(path.join(tree, file), newFiles.get(file)?.text ?? UPSTREAM_FILE)
+  }
+  buildSync({
+    stdin: { contents: entries.map((file) => `export * from "./${file}"`).join("\n"), resolveDir: tree },
+    outfile,
+    bundle: true,
+    format: "esm",
+    platform: "node",
+    mainFields: ["module", "main"],
+    nodePaths: [NODE_MODULES],
+    logLevel: "error",
+  })
+}
