@@ -17,7 +17,11 @@ export const optionsSchema = {
       default: "read-only",
       description: "Which tools a call may reach when it is written as plain JSON, with no template markers.",
     },
-    loopGuard: on("Change the advice after three identical failures in a row, and end the turn after six."),
+    askAgain: on("Ask the model again, up to three times, when its reply is no answer."),
+    loopGuard: on("Warn a model that repeats a call with the same result, and then end the turn."),
+    mendRequests: on(
+      "Send a request that the server rejects again in a shape that it takes, and wait for a slow server.",
+    ),
     includeProviders: names("Providers whose traffic is mended even though they do not look OpenAI-compatible.", []),
     excludeProviders: names("Providers whose traffic is left alone. Their arguments are still repaired.", []),
 

@@ -19,6 +19,7 @@ export function fitWindow(runtime: Runtime, window: ModelWindow, next: Ask, turn
 
   return async function* (whole, signal) {
     if (kind === "step") session.usage.ownPrompt ??= tokensIn(whole.ownBytes)
+    if (kind === "step") session.window = window
     const endpoint = { ...turn.endpoint, model: window.model.apiID }
     const exchange = new Exchange(runtime, window, session, { kind, endpoint, bytes: whole.bytes, assumedOutput })
     await exchange.open().catch(logged)

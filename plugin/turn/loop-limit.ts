@@ -1,8 +1,23 @@
+import { Recent } from "../runtime/recent"
 import { closingReply } from "../wire/make-events"
 import type { Stage } from "./pipeline"
 
-export const WARN_AT = 3
-export const STOP_AT = 6
+/** At which repeat of a call and its result the model is warned, and at which the turn ends. */
+export interface Limit {
+  warnAt: number
+  stopAt: number
+}
+
+export const LIMITS = {
+  usual: { warnAt: 3, stopAt: 6 },
+  /** A call that ran into the output limit, where each try costs a whole generation. */
+  costly: { warnAt: 2, stopAt: 3 },
+  /** A command that waits, or a tool whose effects we cannot see in its result. */
+  patient: { warnAt: 20, stopAt: 25 },
+} satisfies Record<string, Limit>
+
+/** Enough for a cycle of five replies, with a few calls in each. */
+const REMEMBERED_CALLS = 16
 
 /** Ends the turn with a reply of our own, once the session has reached the limit. */
 export const stopLoops: Stage = (next, { session, kind }) => {
@@ -13,18 +28,27 @@ export const stopLoops: Stage = (next, { session, kind }) => {
   }
 }
 
-/** One session's run of identical failures. Several in one reply count once: the model saw no answer between them. */
+/** Counts a session's repeats since its last progress: a call, or a result, that had not been seen lately. */
 export class LoopLimit {
   /** Why the turn should end, if it should. */
   stop: string | undefined
-  private earlier = new Map<string, number>()
-  private current = new Map<string, number>()
+  private seen = new Recent<string, true>(REMEMBERED_CALLS)
+  private readonly repeats = new Map<string, number>()
+  private readonly inReply = new Set<string>()
 
-  /** How many replies in a row have now had this failure. */
-  failed(signature: string): number {
-    const count = (this.earlier.get(signature) ?? 0) + 1
-    this.current.set(signature, count)
-    return count
+  /** Notes a call with its result. Several in one reply count once: the model saw no answer between them. */
+  note(signature: string, { warnAt, stopAt }: Limit): { times: number; isOver: boolean } {
+    if (!this.seen.get(signature)) {
+      this.repeats.clear()
+      this.stop = undefined
+    }
+    this.seen.set(signature, true)
+    const times = (this.repeats.get(signature) ?? 0) + Number(!this.inReply.has(signature))
+    this.repeats.set(signature, times)
+    this.inReply.add(signature)
+    // A cycle wastes several calls for each repeat, so it ends after fewer, but never before a warning.
+    const wasted = [...this.repeats.values()].reduce((sum, each) => sum + each)
+    return { times, isOver: times >= stopAt || (times > warnAt && wasted > stopAt + 1) }
   }
 
   /** It is given once. */
@@ -34,38 +58,12 @@ export class LoopLimit {
     return stop
   }
 
-  /** A call succeeded, or the user spoke. */
   reset(): void {
     this.stop = undefined
-    this.earlier = new Map()
-    this.current = new Map()
+    this.seen = new Recent(REMEMBERED_CALLS)
   }
 
-  /** The model is being asked again. A retried request, or a compaction between two replies, breaks no run. */
   nextReply(): void {
-    if (this.current.size === 0) return
-    this.earlier = this.current
-    this.current = new Map()
+    this.inReply.clear()
   }
-}
-
-const OTHER_WAYS: Record<string, string> = {
-  write: "Write only the first few lines of the file, with the path first, then add the rest with small edit calls.",
-  edit: "Read the file again, then change one short line, copied exactly from what you read.",
-}
-
-/** Added to a failure's message once repeating it has not helped. */
-export function loopWarning(tool: string, count: number): string {
-  const way = Object.hasOwn(OTHER_WAYS, tool) ? OTHER_WAYS[tool] : "Use another tool, or much simpler arguments."
-  return (
-    `This has now failed ${count} times in a row in the same way, so do not send it again. ${way} ` +
-    "If you cannot, stop and tell the user what is blocking you."
-  )
-}
-
-export function stopNotice(tool: string, cause: string): string {
-  return (
-    `toolmend ended this turn: the model's ${tool} call failed ${STOP_AT} times in a row in the same way (${cause}). ` +
-    "Try /compact, a smaller step or another model. `toolmend doctor` checks the server's window and chat template."
-  )
 }

@@ -5,8 +5,8 @@ import type { Ask } from "../wire/events"
 import { askOver, type Send } from "../wire/read-reply"
 import type { ModelRequest } from "../wire/request"
 import { writeReply } from "../wire/write-reply"
-import { Session } from "./session"
-import type { ToolCall } from "./tool-hooks"
+import { keptAlive } from "./keep-alive"
+import { Session, type ToolCall } from "./session"
 
 /** One request to a model, as the host knows it. */
 export interface Turn {
@@ -16,12 +16,16 @@ export interface Turn {
   endpoint: Omit<Endpoint, "model">
   /** The output limit that OpenCode built the request with, where the host knows it this early. */
   assumedOutput?: number
+  /** The first token may take longer than OpenCode would wait. */
+  isPatient?: boolean
 }
 
 export type Stage = (next: Ask, turn: Turn) => Ask
 
 /** From the outside in. `calls` needs the `max_tokens` that is really sent, and `window` what became of the calls. */
-const ORDER = ["loops", "window", "calls"] as const
+const ORDER = ["loops", "ask-again", "window", "calls", "repetition", "requests"] as const
+/** OpenCode gives up after 300 s. Until then an HTTP error can still keep its status. */
+const BEFORE_TIMEOUT_MS = 280_000
 const MAX_SESSIONS = 1000
 
 /** The stages and the sessions of one open project. Each feature adds its stages, so any of them can be left out. */
@@ -47,6 +51,7 @@ export class Pipeline {
 
   respond(turn: Turn, request: ModelRequest, send: Send, signal?: AbortSignal | null): Promise<Response> {
     const ask = ORDER.reduceRight((next, place) => this.stages.get(place)?.(next, turn) ?? next, askOver(send))
-    return writeReply((signal) => ask(request, signal), signal)
+    const reply = (signal: AbortSignal) => ask(request, signal)
+    return writeReply(turn.isPatient ? (signal) => keptAlive(reply(signal), BEFORE_TIMEOUT_MS) : reply, signal)
   }
 }

@@ -1,4 +1,6 @@
 import type { Tools } from "../calls/tools"
+import { Recent } from "../runtime/recent"
+import type { ModelWindow } from "../window/model-window"
 import { SessionUsage } from "../window/session-usage"
 import { LoopLimit } from "./loop-limit"
 
@@ -22,10 +24,20 @@ export interface RunningFileCall {
   endings?: string
 }
 
+/** A call that OpenCode is about to run, or has run. */
+export interface ToolCall {
+  session: Session
+  id: string
+  tool: string
+}
+
+const REMEMBERED_INSERTS = 16
+
 /** All that is remembered of one of OpenCode's sessions. */
 export class Session {
   /** `provider/model` of the latest step, for the log. */
   model: string | undefined
+  window: ModelWindow | undefined
   /** The tools of the latest step, where the host says which they are. */
   tools: Tools = new Map()
   /** The latest reply came through the pipeline, so its calls need no second look. */
@@ -33,6 +45,10 @@ export class Session {
   /** By call id, for the latest reply: the message that refuses a call, or the note that follows its result. */
   readonly refusals = new Map<string, string>()
   readonly notes = new Map<string, string>()
+  /** By call id, for the latest reply: the calls that have reached their tools. */
+  readonly admitted = new Map<string, { identity: string; isInsert: boolean }>()
+  /** The inserts that have succeeded since the user last spoke. */
+  inserts = new Recent<string, true>(REMEMBERED_INSERTS)
   /** By part id, on 1.x: advice for a failure of the tool's own, whose stored message no hook can change. */
   readonly advice = new Map<string, string | undefined>()
   /** The files that the latest reply has edited. */
@@ -59,6 +75,7 @@ export class Session {
   /** The user has spoken. */
   promptStarted(): void {
     this.loop.reset()
+    this.inserts = new Recent(REMEMBERED_INSERTS)
     this.usage.promptStarted()
   }
 
@@ -67,6 +84,7 @@ export class Session {
     this.model = `${providerID}/${id}`
     this.refusals.clear()
     this.notes.clear()
+    this.admitted.clear()
     this.edited = []
     this.fileCalls = []
     this.loop.nextReply()

@@ -13,6 +13,15 @@ export interface Settled {
   outgoing: (Call & { id: string; extras: Record<string, unknown> })[]
 }
 
+/** What stopped a reply in the middle of its last call. */
+export type Cut = "limit" | "repetition" | "parser" | "stream"
+
+/** The refusal of a cut-off call blames the output limit, unless we know better. */
+const OTHER_CAUSES: Partial<Record<Cut, string>> = {
+  repetition: "This time its arguments kept repeating themselves. Produce long, regular data with a command.",
+  parser: "This time the server could not parse it. Keep to the exact format of a tool call.",
+}
+
 /** Nine letters and digits, the one form that every chat template accepts. */
 export function newCallId(): string {
   return `c${randomBytes(4).toString("hex")}`
@@ -22,10 +31,11 @@ export function newCallId(): string {
 export function settle(
   call: StreamedCall,
   tools: Tools,
-  wasCut: boolean,
+  cut: Cut | undefined,
   earlier: Change[],
   runtime: Runtime,
 ): Settled {
+  const wasCut = cut !== undefined
   const asItCame: Verdict = wasCut
     ? { outcome: "refused", kind: "cut-off", tool: undefined, message: `${cutOff().message}.` }
     : { outcome: "unchanged", empty: false }
@@ -33,6 +43,7 @@ export function settle(
   let calls: Call[] = [{ name: call.name, arguments: call.arguments }]
   if (verdict.outcome === "refused") {
     const refused = verdict
+    if (cut && OTHER_CAUSES[cut]) verdict = { ...refused, message: `${refused.message}\n${OTHER_CAUSES[cut]}` }
     calls = [
       runtime.guard("stream", () => unrunnableCall(call, refused, tools)) ?? { name: "invalid", arguments: "{}" },
     ]

@@ -1,16 +1,37 @@
+import { mendCall, type Call } from "../calls/mend-call"
+import type { Tools } from "../calls/tools"
+import type { Runtime } from "../runtime/runtime"
 import { TextCallDetector } from "../text-calls/detector"
+import { mayRecover } from "../text-calls/may-run"
 import type { WrittenCall } from "../text-calls/parser"
 import type { Event, Text } from "../wire/events"
 import { withText } from "../wire/make-events"
+import type { ModelRequest } from "../wire/request"
+import type { Session } from "./session"
+
+/** The calls in a reply's text that may run. With none, `unrunnable` says that the model meant to make one. */
+export interface Recovered {
+  calls: Call[]
+  unrunnable?: boolean
+}
 
 /** Watches the prose and the reasoning of one reply for calls written as text. What can be shown goes to `out`. */
 export class WrittenCalls {
-  private readonly detectors = { text: new TextCallDetector(), reasoning: new TextCallDetector("reasoning") }
+  private readonly detectors = { text: new TextCallDetector("text"), reasoning: new TextCallDetector("reasoning") }
   private readonly latest: { text?: Text; reasoning?: Text } = {}
   private channel: Text["type"] = "reasoning"
+  private prose = ""
+
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly session: Session,
+    private readonly request: ModelRequest,
+    private readonly tools: Tools,
+  ) {}
 
   push(event: Text, out: Event[]): void {
     this.latest[event.type] = event
+    if (event.type === "text") this.prose += event.text
     if (event.type === "text" && this.channel === "reasoning" && event.text.trim() !== "") {
       // Reasoning that is followed by anything was only a plan.
       this.show("reasoning", this.detectors.reasoning.flush(), out)
@@ -21,15 +42,39 @@ export class WrittenCalls {
   }
 
   /** The calls that end the reply. Their markup stays held. */
-  end(out: Event[]): WrittenCall[] {
-    const { shown, calls } = this.detectors[this.channel].end()
+  end(out: Event[]): Recovered {
+    const { shown, calls, unrunnable } = this.detectors[this.channel].end()
     this.show(this.channel, shown, out)
-    return calls
+    return calls.length ? this.allowed(calls) : { calls: [], unrunnable }
+  }
+
+  /** The calls in what a server's parser failed on. The prose before them decides, as if they had come as text. */
+  inQuote(quote: string): Call[] {
+    // Ollama quotes gpt-oss's arguments without the name, from a channel that holds nothing but calls.
+    const nameless = { name: "", arguments: quote }
+    if (quote.startsWith("{") && mendCall(nameless, this.tools).outcome === "repaired") return [nameless]
+    const detector = new TextCallDetector("text")
+    detector.push(`${this.prose}\n${quote}`)
+    const { calls } = detector.end()
+    return calls.length ? this.allowed(calls).calls : []
   }
 
   /** Gives up all that is held, and holds no more. */
   flush(out: Event[]): void {
     for (const channel of ["reasoning", "text"] as const) this.show(channel, this.detectors[channel].flush(), out)
+  }
+
+  private allowed(calls: WrittenCall[]): Recovered {
+    const { runtime, session } = this
+    const recovery = mayRecover(calls, this.request.seen, this.tools, runtime.settings.bareJsonCalls)
+    if (recovery.run) return { calls }
+    if (!recovery.withheld) return { calls: [], unrunnable: recovery.unrunnable }
+    runtime.log("withheld", { tool: recovery.withheld, model: session.model })
+    const notice =
+      `The model wrote a call to ${recovery.withheld} as plain JSON, which may be only an example, so it was not run. ` +
+      'To run such calls, set the option "bareJsonCalls": "all".'
+    runtime.notify(notice, { sessionID: session.id, once: `bare-json ${session.id}` })
+    return { calls: [] }
   }
 
   private show(channel: Text["type"], text: string, out: Event[]): void {

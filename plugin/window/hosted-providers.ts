@@ -1,5 +1,5 @@
 /** Providers that a catalogue lists, but that users run themselves. */
-const SELF_RUN = ["lmstudio", "ollama", "vllm", "sglang", "litellm", "llama.cpp", "llamacpp", "atomic-chat"]
+export const SELF_RUN = ["lmstudio", "ollama", "vllm", "sglang", "litellm", "llama.cpp", "llamacpp", "atomic-chat"]
 
 const PRIVATE_ADDRESS = /^(?:127|10|0|192\.168|172\.(?:1[6-9]|2\d|3[01]))(?:\.\d+)+$|^\[(?:::1\]|f[cd])/
 const PRIVATE_NAME = /^[^.:]+$|\.(?:localhost|local|lan|internal|home\.arpa|ts\.net)$/
@@ -19,6 +19,12 @@ export function isHosted({ providerID, providerListed, modelListed, baseURL = ""
   if (!providerListed || SELF_RUN.includes(providerID)) return false
   if (modelListed || !URL.canParse(baseURL)) return true
   // People call their own server `llama` or `openai`, which the catalogue also has.
-  const { hostname } = new URL(baseURL)
-  return !PRIVATE_ADDRESS.test(hostname) && !PRIVATE_NAME.test(hostname)
+  return !isPrivateAddress(baseURL)
+}
+
+/** Whether a URL leads to this machine or to the user's own network. */
+export function isPrivateAddress(url: unknown): boolean {
+  if (typeof url !== "string" || !URL.canParse(url)) return false
+  const { hostname } = new URL(url)
+  return PRIVATE_ADDRESS.test(hostname) || PRIVATE_NAME.test(hostname)
 }

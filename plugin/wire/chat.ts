@@ -13,6 +13,8 @@ export interface ChatRequest {
 export interface Message {
   role?: string
   content?: string | { text?: string }[] | null
+  reasoning_content?: unknown
+  reasoning?: unknown
   tool_calls?: CallDelta[]
 }
 
@@ -21,6 +23,7 @@ export interface Chunk {
   object?: unknown
   created?: unknown
   model?: unknown
+  system_fingerprint?: unknown
   choices?: { index?: number; delta?: Delta | null; message?: Delta; finish_reason?: string | null }[] | null
   usage?: { prompt_tokens?: number; completion_tokens?: number; total_tokens?: number } | null
   error?: unknown

@@ -46,6 +46,7 @@ export interface Usage extends Sent, Tokens {
 export interface Finish extends Sent {
   type: "finish"
   reason: "stop" | "calls" | "limit" | "filter" | "repetition" | "failure"
+  isOllama?: boolean
 }
 
 /** An HTTP error, an error in the stream, or a connection that broke. */
@@ -61,6 +62,8 @@ export interface Failure extends Sent {
 
 export interface End extends Sent {
   type: "end"
+  /** The reply has no call, though its text or its finish reason speaks of one. */
+  lostCall?: "written" | "named"
 }
 
 export interface Other extends Sent {
@@ -69,4 +72,6 @@ export interface Other extends Sent {
   head?: ResponseInit
   /** It did not parse, and may have held a piece of a call. */
   isTorn?: boolean
+  /** It may hold something that the model said, in a form that we do not read. */
+  isOutput?: boolean
 }

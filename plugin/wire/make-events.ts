@@ -1,8 +1,10 @@
 import type { Chunk, Delta } from "./chat"
-import type { Call, CallPiece, Event, Finish, Text, Tokens, Usage } from "./events"
+import type { Call, CallPiece, End, Event, Finish, Text, Tokens, Usage } from "./events"
 import { toEvent } from "./sse"
 
 const OUR_OWN: Chunk = { id: "toolmend", object: "chat.completion.chunk", created: 0 }
+
+export const END: End = { type: "end", raw: "data: [DONE]\n\n" }
 
 /** `event` with other text. */
 export function withText(event: Text, text: string): Text {
@@ -26,10 +28,10 @@ export function callEvent(piece: CallPiece, like?: Event): Call {
 }
 
 /** `sent` is the server's own, whose other fields are kept. */
-export function finishEvent(reason: "stop" | "calls", sent?: Finish): Finish {
+export function finishEvent(reason: "stop" | "calls" | "repetition", sent?: Finish): Finish {
   if (sent?.reason === reason) return sent
   const chunk = sent?.chunk ?? chunkOf({})
-  const choice = { ...chunk.choices?.[0], finish_reason: reason === "calls" ? "tool_calls" : reason }
+  const choice = { ...chunk.choices?.[0], finish_reason: reason === "calls" ? "tool_calls" : "stop" }
   return { type: "finish", reason, raw: toEvent({ ...chunk, choices: [choice] }) }
 }
 
@@ -40,7 +42,7 @@ export function usageEvent({ prompt, completion }: Tokens): Usage {
 
 /** A reply of our own that says `text` and ends the turn. */
 export function closingReply(text: string): Event[] {
-  return [textEvent(text), finishEvent("stop"), { type: "end", raw: "data: [DONE]\n\n" }]
+  return [textEvent(text), finishEvent("stop"), END]
 }
 
 function chunkOf(delta: Delta & { role?: string }, { id, object, created, model }: Chunk = OUR_OWN): Chunk {

@@ -15,6 +15,7 @@ const REASONS = new Map<string, Finish["reason"]>([
   ["error", "failure"],
   ["abort", "failure"],
 ])
+const OUTPUT_KEYS = ["content", "refusal", "images", "audio"]
 const CALL_KEYS = new Set(["index", "id", "type", "function"])
 
 /** The events in one server-sent event, or in a body that was not streamed. */
@@ -30,7 +31,7 @@ export function readEvent(text: string): Event[] {
     return text.trimStart().startsWith("{") ? readWhole(text) : [{ type: "other", raw }]
   } catch {
     // What to make of it is up to OpenCode.
-    return [{ type: "other", raw, isTorn: true }]
+    return [{ type: "other", raw, isTorn: true, isOutput: true }]
   }
 }
 
@@ -45,7 +46,7 @@ function readChunk(chunk: Chunk, data: string, raw: string): Event[] {
   if (chunk.error) return [{ ...failure(data), raw }]
   if (chunk.object === "error") return [failure(data)]
   const events = eventsIn(chunk, data, raw)
-  const isMixed = events.length > 1 || (events[0]?.type === "call" && hasMoreThanCalls(chunk.choices?.[0]?.delta))
+  const isMixed = events.length > 1 || (isHeld(events[0]) && hasMoreThanCalls(chunk.choices?.[0]?.delta))
   return isMixed ? split(chunk).flatMap((part) => eventsIn(part, data, toEvent(part))) : events
 }
 
@@ -59,13 +60,14 @@ function eventsIn(chunk: Chunk, data: string, raw: string): Event[] {
   if (content && typeof content === "string") events.push({ type: "text", text: content, raw, chunk })
   if (calls) events.push({ type: "call", pieces: calls.map((call, at) => pieceOf(call, data, at)), raw, chunk })
   if (choice?.finish_reason) {
-    events.push({ type: "finish", reason: REASONS.get(choice.finish_reason.toLowerCase()) ?? "stop", raw, chunk })
+    const reason = REASONS.get(choice.finish_reason.toLowerCase()) ?? "stop"
+    events.push({ type: "finish", reason, isOllama: chunk.system_fingerprint === "fp_ollama", raw, chunk })
   }
   if (chunk.usage) {
     const { prompt_tokens: prompt, completion_tokens: completion } = chunk.usage
     events.push({ type: "usage", prompt: Number(prompt) || 0, completion: Number(completion) || 0, raw })
   }
-  return events.length ? events : [{ type: "other", raw }]
+  return events.length ? events : [{ type: "other", raw, isOutput: hasUnknownOutput(choice?.delta) }]
 }
 
 /** One chunk for each event, so that each can be held back alone. The first keeps the fields that we do not know. */
@@ -82,6 +84,16 @@ function split({ usage, ...chunk }: Chunk): Chunk[] {
   if (finish_reason) parts.push(part({}, finish_reason))
   if (usage) parts.push({ ...chunk, choices: [], usage })
   return parts
+}
+
+/** Mistral sends text as a list of parts, for one. */
+function hasUnknownOutput(delta: Delta | null | undefined): boolean {
+  const isFilled = (value: unknown) => (Array.isArray(value) ? value.length > 0 : Boolean(value))
+  return OUTPUT_KEYS.some((key) => isFilled(delta?.[key as keyof Delta]))
+}
+
+function isHeld(event: Event | undefined): boolean {
+  return event?.type === "call" || event?.type === "finish" || event?.type === "usage"
 }
 
 function hasMoreThanCalls(delta: Delta | null | undefined): boolean {

@@ -1,5 +1,6 @@
 import type { Schema } from "../runtime/json-schema"
 import type { ChatRequest, Message } from "./chat"
+import type { Reshape } from "./reshape"
 
 const MODEL_PATH = /\/(chat\/completions|responses|messages)\/?(?=\?|$)/
 const INLINE_MEDIA = /"(?:url|file_data)":"data:[^"]*/g
@@ -52,6 +53,16 @@ export class ModelRequest {
     return this.body.tool_choice === "none"
   }
 
+  /** False too when the last message is the model's own, as at OpenCode's step limit, where it must stop. */
+  get mayCall(): boolean {
+    return this.tools.length > 0 && !this.forbidsCalls && this.body.messages.at(-1)?.role !== "assistant"
+  }
+
+  /** The user's latest message. */
+  get prompt(): string {
+    return textOf(this.body.messages.findLast(({ role }) => role === "user") ?? {})
+  }
+
   /** What users and tools have said. */
   get seen(): string[] {
     return this.body.messages.filter(({ role }) => role === "tool" || role === "user").map(textOf)
@@ -69,6 +80,28 @@ export class ModelRequest {
     return this.with({ messages: [...this.system, { role: "user", content }] })
   }
 
+  /** Adds what the model said and an answer to it, so that roles still alternate and the beginning stays cached. */
+  withExchange(said: string, answer: string): ModelRequest {
+    const { messages } = this.body
+    const turn = messages.slice(messages.findLastIndex(({ role }) => role === "user") + 1)
+    const last = turn.at(-1)
+    // After a new user message, templates drop the turn's reasoning, and the server has to read all of the turn again.
+    if (
+      last?.role === "tool" &&
+      typeof last.content === "string" &&
+      turn.some((each) => each.reasoning_content || each.reasoning)
+    ) {
+      const content = `${last.content}\n\n<system-reminder>\n${said && `You replied: ${said}\n`}${answer}\n</system-reminder>`
+      return this.with({ messages: [...messages.slice(0, -1), { ...last, content }] })
+    }
+    // Some templates reject an assistant message with nothing in it.
+    const added = [
+      { role: "assistant", content: said || "..." },
+      { role: "user", content: answer },
+    ]
+    return this.with({ messages: [...messages, ...added] })
+  }
+
   withMaxTokens(count: number): ModelRequest {
     if (count === this.maxTokens) return this
     const keys = ["max_tokens", "max_completion_tokens"].filter((key) => key in this.body)
@@ -80,6 +113,10 @@ export class ModelRequest {
       tool.function?.name === name ? { ...tool, function: { ...tool.function, parameters } } : tool,
     )
     return this.with({ tools })
+  }
+
+  reshaped(reshape: Reshape): ModelRequest {
+    return new ModelRequest(reshape(this.body))
   }
 
   private get system(): Message[] {

@@ -33,6 +33,8 @@ export interface Turn {
   completionTokens?: number
   /** Time between two events. */
   pauseMs?: number
+  /** Stops before the finish reason: `drop` cuts the connection, `end` closes it, and an object is the last event. */
+  breaks?: "drop" | "end" | object
   /** An HTTP error in place of a reply. */
   error?: { status: number; body: unknown }
 }
@@ -72,10 +74,13 @@ export async function startScriptedModel(script: Script): Promise<ScriptedModel>
     }
     response.writeHead(200, { "content-type": "text/event-stream" })
     for (const event of eventsOf(turn, `call_${requests.length}`, script.chunk)) {
+      if (response.destroyed) return
       response.write(event)
       if (turn.pauseMs) await setTimeout(turn.pauseMs)
     }
-    response.end()
+    // The pause lets the last event out.
+    if (turn.breaks === "drop") await setTimeout(200).then(() => response.destroy())
+    else response.end()
   }
 
   const server = http.createServer((incoming, response) => {
@@ -117,9 +122,10 @@ export function eventsOf(turn: Turn, callPrefix = "call", chunk = Infinity): str
     bodies.push({ choices: [], usage: { ...usage, total_tokens: promptTokens + completionTokens } })
   }
   const envelope = { id: "scripted", object: "chat.completion.chunk", created: 0, model: "scripted" }
-  return [...bodies.map((body) => JSON.stringify({ ...envelope, ...body })), "[DONE]"].map(
-    (data) => `data: ${data}\n\n`,
-  )
+  const data = bodies.map((body) => JSON.stringify({ ...envelope, ...body }))
+  const ending = typeof turn.breaks === "object" ? [JSON.stringify(turn.breaks)] : []
+  const sent = turn.breaks ? [...data.slice(0, deltas.length), ...ending] : [...data, "[DONE]"]
+  return sent.map((each) => `data: ${each}\n\n`)
 }
 
 function pieces(whole: string | undefined, size: number): string[] {

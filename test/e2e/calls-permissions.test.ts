@@ -98,7 +98,7 @@ eachTarget(allTargets, (target) => {
     const reply = (request) =>
       request.tools.some((tool) => tool.function.name === name)
         ? (remaining.shift() ?? { text: "done" })
-        : { ...call("glob", { pattern: "*" }), pauseMs: 50 }
+        : { ...call("glob", { pattern: `*${request.messages.length}` }), pauseMs: 50 }
     const results = (await play(target, { config: { mcp }, reply })).results.slice(-5)
     expect(results.slice(0, 2)).toEqual([
       'got {"query":"crash","maxResults":5,"labels":["bug"]}',

@@ -122,7 +122,8 @@ eachTarget(allTargets, (target) => {
           ],
         },
         { text: "Nothing to call.", finish: "tool_calls" },
-        call("write", { filePath: "asked-again", content: "" }),
+        { text: "Nothing to call.", finish: "tool_calls" },
+        call("write", { filePath: "asked-for-ever", content: "" }),
       ]),
     })
     const names = ["no-id", "no-index-1", "no-index-2", "object", "reused-c", "reused-d", "same-id-0", "same-id-1"]

@@ -11,7 +11,7 @@ export interface Setup {
 
 /** Sends one body through the pipeline, and collects what it reports. */
 export async function startMending(body: BodyInit, { request = requestOffering(), ...options }: Setup = {}) {
-  const { respond, ...reports } = pipelineWith(options)
+  const { respond, ...reports } = pipelineWith({ askAgain: false, ...options })
   return { response: await respond(request, async () => new Response(body)), ...reports }
 }
 

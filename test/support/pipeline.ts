@@ -1,8 +1,7 @@
 import { createRuntime } from "../../plugin/runtime/runtime"
 import { resolveSettings } from "../../plugin/runtime/settings"
 import { fitWindow } from "../../plugin/turn/fit-window"
-import { stopLoops } from "../../plugin/turn/loop-limit"
-import { mendCalls } from "../../plugin/turn/mend-calls"
+import { useCallStages } from "../../plugin/turn/call-stages"
 import { Pipeline } from "../../plugin/turn/pipeline"
 import { ModelWindows } from "../../plugin/window/model-windows"
 import type { ChatRequest } from "../../plugin/wire/chat"
@@ -26,9 +25,8 @@ export function pipelineWith(options = {}, log?) {
   const window = new ModelWindows(runtime).add({ ...described, rules: { major: 1 } })
 
   const pipeline = new Pipeline()
-  pipeline.use("loops", stopLoops)
   pipeline.use("window", (next, turn) => fitWindow(runtime, window, next, turn))
-  if (settings.repair) pipeline.use("calls", mendCalls(runtime))
+  if (settings.repair) useCallStages(runtime, pipeline)
 
   function respond(request: ChatRequest, send: Send, { session: id = "one", signal }: any = {}) {
     const session = pipeline.session(id)

@@ -1,16 +1,14 @@
 import { isRecord } from "../../runtime/json-schema"
 import { offer, type Tool } from "../../calls/tools"
-import { stopLoops } from "../../turn/loop-limit"
-import { mendCalls } from "../../turn/mend-calls"
+import { useCallStages } from "../../turn/call-stages"
 import { admitCall, callFailed, callSucceeded } from "../../turn/tool-hooks"
 import { fromEffectSchema } from "./effect-schema"
 import { kindOf } from "./fetch-pipeline"
 import type { Feature } from "./mount"
 
-export const calls: Feature = (runtime, { client }, pipeline) => {
+export const calls: Feature = (runtime, { client, directory }, pipeline) => {
   if (!runtime.settings.repair) return {}
-  pipeline.use("loops", stopLoops)
-  pipeline.use("calls", mendCalls(runtime))
+  useCallStages(runtime, pipeline)
   const tools = new Map<string, Tool>()
 
   return {
@@ -31,7 +29,7 @@ export const calls: Feature = (runtime, { client }, pipeline) => {
       )
     },
     async "tool.execute.before"({ sessionID, callID, tool }, { args }) {
-      const repaired = admitCall(runtime, pipeline.call(sessionID, callID, tool), args)
+      const repaired = admitCall(runtime, pipeline.call(sessionID, callID, tool), args, directory)
       if (!repaired || !isRecord(args)) return
       // OpenCode keeps its own reference, so only a change in place reaches the tool.
       for (const key of Object.keys(args)) delete args[key]
@@ -44,8 +42,12 @@ export const calls: Feature = (runtime, { client }, pipeline) => {
         if (warning) result.output += `\n${warning}`
         return
       }
-      const note = callSucceeded(pipeline.call(sessionID, callID, tool))
-      if (note && typeof result.output === "string") result.output += `\n\n${note}`
+      // An MCP tool's result is still a list of parts here.
+      const { output, content } = (result ?? {}) as { output?: unknown; content?: unknown }
+      const text = typeof output === "string" ? output : JSON.stringify(content ?? "")
+      const note = runtime.guard("result", () => callSucceeded(runtime, pipeline.call(sessionID, callID, tool), text))
+      if (note && typeof output === "string") result.output += `\n\n${note}`
+      else if (note && Array.isArray(content)) content.push({ type: "text", text: note })
     },
     async event({ event }) {
       if (event.type !== "message.part.updated") return

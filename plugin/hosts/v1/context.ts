@@ -42,7 +42,7 @@ export const context: Feature = (runtime, _, pipeline): Hooks => {
       const isNew = !windows.get(model)
       const window = windowOf(model, provider)
       const before = maxOutput(model.limit, window.model.rules)
-      const [isStep, isRead] = [kindOf(agent) === "step", pipeline.providers.includes(model.providerID)]
+      const [isStep, isRead] = [kindOf(agent) === "step", pipeline.reads(model)]
       if (isStep) session.usage.stepStarted(window)
       if (isStep && !isRead) await window.beforeUnreadStep(session, endpointOf(model, provider.info ?? provider))
       else await window.replan(session, isNew && isRead)

@@ -1,16 +1,18 @@
 import type { Config, Hooks } from "@opencode-ai/plugin"
 import { Recent } from "../../runtime/recent"
 import type { Runtime } from "../../runtime/runtime"
+import { isPatientWith } from "../../turn/keep-alive"
 import { Pipeline, type Turn } from "../../turn/pipeline"
 import { compactionRules, maxOutput } from "../../window/compaction-point"
 import type { RequestKind } from "../../window/exchange"
 import { ModelRequest, splitModelURL } from "../../wire/request"
-import { providersToWrap } from "./providers"
+import { isOpenModel, providersToWrap } from "./providers"
 
 type Fetch = (input: string | URL | Request, init?: RequestInit) => Promise<Response>
 
 /** Ties a request to its session, model and purpose, which its body does not give. It never reaches the server. */
 const TICKET_HEADER = "x-toolmend-request"
+const CHAT_SDKS = ["@ai-sdk/openai-compatible", "@openrouter/ai-sdk-provider"]
 const MAX_OPEN_REQUESTS = 1000
 
 export function kindOf(agent: string): RequestKind {
@@ -19,8 +21,10 @@ export function kindOf(agent: string): RequestKind {
 
 /** The pipeline on 1.x, where it sits in each provider's `fetch`. */
 export class FetchPipeline extends Pipeline {
-  /** The providers whose requests come through. */
-  providers: string[] = []
+  /** The providers whose own `fetch` is ours. */
+  private wrapped: string[] = []
+  private config: Config = {}
+  private hasGlobalFetch = false
   private readonly tickets = new Recent<string, Omit<Turn, "endpoint">>(MAX_OPEN_REQUESTS)
 
   constructor(private readonly runtime: Runtime) {
@@ -34,17 +38,31 @@ export class FetchPipeline extends Pipeline {
       if (kindOf(agent) === "step") this.session(sessionID).stepStarted(model)
     },
     "chat.headers": async ({ sessionID, agent, model }, { headers }) => {
-      if (!this.providers.includes(model.providerID)) return
+      if (!this.reads(model)) return
+      if (!this.wrapped.includes(model.providerID)) this.wrapGlobalFetch()
       const assumedOutput = maxOutput(model.limit, compactionRules(1, []))
       const id = (headers[TICKET_HEADER] = crypto.randomUUID())
       this.tickets.set(id, { session: this.session(sessionID), kind: kindOf(agent), model, assumedOutput })
     },
   }
 
+  /** Whether a model's requests come through. */
+  reads(model: { providerID: string; id: string; api: { npm: string } }): boolean {
+    if (this.wrapped.includes(model.providerID)) return true
+    return !this.isEmpty && CHAT_SDKS.includes(model.api.npm) && isOpenModel(model, this.runtime.settings)
+  }
+
+  /** An entry in the config would switch a provider on, so those with none are reached here. Other requests have no ticket. */
+  private wrapGlobalFetch(): void {
+    if (!this.hasGlobalFetch) globalThis.fetch = Object.assign(this.around(fetch), fetch)
+    this.hasGlobalFetch = true
+  }
+
   /** Any `fetch` that is already set stays inside ours. */
   private wrapProviders(config: Config): void {
-    this.providers = this.isEmpty ? [] : providersToWrap(config, this.runtime.settings)
-    for (const id of this.providers) {
+    this.config = config
+    this.wrapped = this.isEmpty ? [] : providersToWrap(config, this.runtime.settings)
+    for (const id of this.wrapped) {
       const options = (((config.provider ??= {})[id] ??= {}).options ??= {})
       const own = typeof options.fetch === "function" ? (options.fetch as Fetch) : undefined
       options.fetch = this.around(own ?? ((input, init) => fetch(input, init)))
@@ -52,7 +70,7 @@ export class FetchPipeline extends Pipeline {
   }
 
   private around(next: Fetch): Fetch {
-    return (input, init) => {
+    return async (input, init) => {
       const headers = new Headers(init?.headers)
       const ticket = this.tickets.get(headers.get(TICKET_HEADER) ?? "")
       if (!ticket) return next(input, init)
@@ -63,7 +81,9 @@ export class FetchPipeline extends Pipeline {
       const { baseURL, isChat } = splitModelURL(input instanceof Request ? input.url : String(input))
       const request = isChat && typeof body === "string" && this.runtime.guard("request", () => ModelRequest.read(body))
       if (!request || !baseURL) return next(input, plain)
-      const turn = { ...ticket, endpoint: { baseURL, headers, fetch: next } }
+      const connection = { ...this.config.provider?.[ticket.model.providerID]?.options, baseURL }
+      const isPatient = this.runtime.settings.mendRequests && isPatientWith(connection)
+      const turn = { ...ticket, isPatient, endpoint: { baseURL, headers, fetch: next } }
       return this.respond(turn, request, (body, signal) => next(input, { ...plain, body, signal }), plain.signal)
     }
   }

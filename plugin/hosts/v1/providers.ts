@@ -3,11 +3,23 @@ import path from "node:path"
 import type { Config } from "@opencode-ai/plugin"
 import type { Settings } from "../../runtime/options"
 import { dataDirectory } from "../../runtime/paths"
+import { SELF_RUN } from "../../window/hosted-providers"
 
 type Provider = NonNullable<Config["provider"]>[string]
 
 const COMPATIBLE_SDK = "@ai-sdk/openai-compatible"
 const CATALOGUED_LOCAL_SERVERS = ["lmstudio"]
+/** Providers of the catalogue that serve other makers' models as chat completions. */
+const MODEL_HOSTS = ["openrouter", "huggingface", "chutes", "fireworks-ai", "nebius", "novita-ai", "nvidia"]
+const OPEN_MODELS =
+  /qwen|qwq|deepseek|glm|gemma|gpt-oss|llama|mistral|mixtral|devstral|kimi|minimax|nemotron|granite|phi-|hermes|olmo|seed-oss/i
+
+/** Whether a model that needs no entry in the config is an open one. Hosted providers' own models are left alone. */
+export function isOpenModel({ providerID, id }: { providerID: string; id: string }, settings: Settings): boolean {
+  if (settings.excludeProviders.includes(providerID)) return false
+  const servesOpenModelsOnly = SELF_RUN.includes(providerID) || providerID === "ollama-cloud"
+  return servesOpenModelsOnly || (MODEL_HOSTS.includes(providerID) && OPEN_MODELS.test(id))
+}
 
 export function providersToWrap(config: Config, { includeProviders, excludeProviders }: Settings): string[] {
   const signedIn = oauthProviders()

@@ -9,7 +9,14 @@ export interface Context {
   readonly location: { directory: string; project?: { directory: string } }
   readonly agent: { get(input: { agentID: string }): Promise<{ data: { permissions: Rule[] } }> }
   readonly tool: { hook: Register<ToolHooks> }
-  readonly provider: { transform: Transform<{ list(): readonly ProviderRecord[] }> }
+  readonly provider: {
+    transform: Transform<{
+      list(): readonly ProviderRecord[]
+      update(id: string, edit: (draft: Provider) => void): void
+    }>
+    reload(): Promise<void>
+    list(): Promise<{ data: Provider[] }>
+  }
   readonly model: {
     transform: Transform<ModelEditor>
     reload(): Promise<void>
@@ -38,8 +45,14 @@ export interface ModelRef {
 
 type Transform<Editor> = (edit: (editor: Editor) => void) => Promise<unknown>
 
+interface Provider {
+  id: string
+  canonical?: string
+  settings?: Record<string, unknown>
+}
+
 interface ProviderRecord {
-  readonly provider: { id: string; canonical?: string }
+  readonly provider: Provider
 }
 
 export interface ModelInfo extends ModelRef {

@@ -1,13 +1,11 @@
 import { offer } from "../../calls/tools"
-import { stopLoops } from "../../turn/loop-limit"
-import { mendCalls } from "../../turn/mend-calls"
+import { useCallStages } from "../../turn/call-stages"
 import { admitCall, callFailed, callSucceeded } from "../../turn/tool-hooks"
 import type { Feature } from "./mount"
 
-export const calls: Feature = async (runtime, { session, tool }, pipeline) => {
+export const calls: Feature = async (runtime, { session, tool, location }, pipeline) => {
   if (!runtime.settings.repair) return
-  pipeline.use("loops", stopLoops)
-  pipeline.use("calls", mendCalls(runtime))
+  useCallStages(runtime, pipeline)
 
   await session.hook("context", ({ sessionID, tools }) => {
     const definitions = Object.entries(tools).map(([name, { input }]) => [name, offer(name, () => input)] as const)
@@ -33,7 +31,8 @@ export const calls: Feature = async (runtime, { session, tool }, pipeline) => {
   await tool.hook("execute.before", async (call) => {
     const { sessionID, id } = call
     const sent = pipeline.session(sessionID).isMended ? undefined : await asSent(sessionID, id, call.tool)
-    call.input = admitCall(runtime, pipeline.call(sessionID, id, call.tool), sent ?? call.input) ?? call.input
+    call.input =
+      admitCall(runtime, pipeline.call(sessionID, id, call.tool), sent ?? call.input, location.directory) ?? call.input
   })
 
   await tool.hook("execute.after", (call) => {
@@ -44,8 +43,8 @@ export const calls: Feature = async (runtime, { session, tool }, pipeline) => {
         if (warning) call.error.message += `\n${warning}`
         return
       }
-      const note = callSucceeded(ran)
       const { content } = call.result
+      const note = callSucceeded(runtime, ran, JSON.stringify(content ?? call.result))
       if (!note || content === undefined) return
       const noted = Array.isArray(content)
         ? [...content, { type: "text", text: note }]

@@ -2,6 +2,7 @@ import { Recent } from "../../runtime/recent"
 import type { Runtime } from "../../runtime/runtime"
 import type { Pipeline } from "../../turn/pipeline"
 import type { RequestKind } from "../../window/exchange"
+import type { Send } from "../../wire/read-reply"
 import { ModelRequest, splitModelURL } from "../../wire/request"
 import type { Context, ModelCall } from "./api"
 
@@ -19,36 +20,50 @@ export function isRead({ settings }: Runtime, { model, request }: ModelCall & { 
 /** 2.x sends a request itself, between two hooks. The pipeline starts in the first, and waits for the second. */
 export async function routeRequests(runtime: Runtime, host: Context, pipeline: Pipeline): Promise<void> {
   // Keyed by the request's session and kind, because a later hook may replace the request itself.
-  const open = new Recent<string, (response: Response) => Promise<Response>>(MAX_OPEN_REQUESTS)
+  const open = new Recent<string, (sent: Request, response: Response) => Promise<Response>>(MAX_OPEN_REQUESTS)
   const keyOf = ({ sessionID, kind }: ModelCall) => `${sessionID} ${kind}`
 
   async function start(event: ModelCall & { request: Request }): Promise<void> {
     // No hook reports a request that got no response.
-    void open.delete(keyOf(event))?.(new Response(null, { status: 503 }))
+    void open.delete(keyOf(event))?.(event.request, new Response(null, { status: 503 }))
     const { url, headers } = event.request
     const request = isRead(runtime, event) && ModelRequest.read(await event.request.clone().text())
     if (!request) return
     const endpoint = { baseURL: splitModelURL(url).baseURL ?? url, headers }
     const turn = { session: pipeline.session(event.sessionID), kind: kindOf(event), model: event.model, endpoint }
     const [ready, answered] = [Promise.withResolvers<string>(), Promise.withResolvers<Response>()]
-    const reply = pipeline.respond(turn, request, (body) => (ready.resolve(body), answered.promise))
-    // A reply of our own is there before anything is sent, but 2.x sends its request all the same.
+    let send: Send = (body) => (ready.resolve(body), answered.promise)
+    const reply = pipeline.respond(turn, request, (body, signal) => send(body, signal))
     const body = await Promise.race([ready.promise, reply.then(() => undefined)])
-    if (body !== undefined && body !== request.text) event.request = withBody(event.request, body)
-    open.set(keyOf(event), async (response) => {
-      if (body === undefined) await response.body?.cancel()
+    // A reply of our own is there before anything is sent, but 2.x has to send something.
+    if (body === undefined) event.request = new Request("data:text/event-stream,")
+    else if (body !== request.text) event.request = withBody(event.request, body)
+    open.set(keyOf(event), (sent, response) => {
+      send = (again, signal) => sendAgain(sent, body, again, signal)
       answered.resolve(response)
       return reply
     })
   }
 
-  async function finish(event: ModelCall & { response: Response }): Promise<void> {
+  async function finish(event: ModelCall & { request: Request; response: Response }): Promise<void> {
     const resume = open.delete(keyOf(event))
-    if (resume) event.response = await resume(event.response)
+    if (resume) event.response = await resume(event.request, event.response)
   }
 
   await host.session.hook("http.request", runtime.safely("request", start))
   await host.session.hook("http.response", runtime.safely("response", finish))
+}
+
+/** No plugin's hooks see this request. If one of them changed the first, perhaps to hide a secret, it is not sent. */
+async function sendAgain(
+  sent: Request,
+  first: string | undefined,
+  body: string,
+  signal: AbortSignal,
+): Promise<Response> {
+  if ((await sent.clone().text()) !== first) throw new Error("Another plugin changes requests, so toolmend sends none.")
+  // Bun's own timeout would end a long wait for the first token.
+  return fetch(withBody(sent, body), { signal, timeout: false } as RequestInit)
 }
 
 function withBody(request: Request, body: string): Request {

@@ -6,6 +6,7 @@ import type { Context } from "./api"
 import { routeRequests } from "./http-pipeline"
 import { Notices } from "./notices"
 import { summary } from "./summary"
+import { raiseTimeouts } from "./timeouts"
 
 /** One of toolmend's fixes, registered on OpenCode 2.x. */
 export type Feature = (runtime: Runtime, context: Context, pipeline: Pipeline) => Promise<void>
@@ -53,6 +54,8 @@ async function start(context: Context, via: "plugin" | "patch", features: Featur
   for (const feature of features) await feature(runtime, context, pipeline)
   if (!pipeline.isEmpty) await routeRequests(runtime, context, pipeline)
   await summary(runtime, context, pipeline, notices)
+  // After the features, so that none takes a provider that this names for one of the catalogue.
+  if (!pipeline.isEmpty && settings.mendRequests) await raiseTimeouts(runtime, context)
   // Last, so that what the other hooks have to say goes out with the same prompt.
   await notices.start()
 }

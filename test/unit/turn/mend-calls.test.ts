@@ -245,6 +245,7 @@ describe("as without us", () => {
 
 test("when our own code fails, a call goes on as it came, unless it was cut", async () => {
   const trap = {
+    toJSON: () => ({}),
     get type(): string {
       throw new TypeError("ours")
     },

@@ -13,7 +13,7 @@ function sessionsWith(options = {}, log?) {
   const takeStop = (session: string) => pipeline.session(session).loop.takeStop()
   const refusal = (session: string) => {
     try {
-      admitCall(runtime, { session: pipeline.session(session), id: "call_0", tool: "write" }, {})
+      admitCall(runtime, { session: pipeline.session(session), id: "call_0", tool: "write" }, {}, ".")
       return undefined
     } catch (error) {
       return (error as Error).message

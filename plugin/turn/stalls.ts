@@ -1,0 +1,69 @@
+import type { End, Event, Failure, Finish } from "../wire/events"
+import { announcesStep } from "./announced-step"
+import { isParserError } from "./parser-errors"
+
+export type Stall = "empty" | "reasoning-only" | "announced" | "broken-call" | "parser-error" | "repetition"
+
+/** What each kind of stall is called, to the model and to the user. */
+export const STALLS: Record<Stall, { model: string; user: string }> = {
+  empty: { model: "Your reply was empty.", user: "was empty" },
+  "reasoning-only": {
+    model: "Your reply held only reasoning, with no tool call and no answer. Keep your thinking short.",
+    user: "held only reasoning",
+  },
+  announced: {
+    model: "You announced a step, but made no tool call, so nothing has been done.",
+    user: "announced a step and did not take it",
+  },
+  "broken-call": {
+    model:
+      "Your tool call was incomplete or in the wrong format, so nothing was run. If it was long, send less at a time.",
+    user: "held a tool call that could not be read",
+  },
+  "parser-error": {
+    model:
+      "The server could not parse your tool call, so nothing was run. Keep to the exact format, with short arguments.",
+    user: "held a tool call that the server could not parse",
+  },
+  repetition: { model: "Your reply kept repeating itself, and was stopped.", user: "kept repeating itself" },
+}
+
+/** Thinking that the server left in the text, closed or not. */
+const INLINE_THINKING = /^\s*<think(?:ing)?>.*?(?:<\/think(?:ing)?>|$)/s
+const ENDS_A_SENTENCE = /[.:!。：！]\s*$/
+
+/** Listens to one reply, to say at its end whether it was an answer. */
+export class StallDetector {
+  text = ""
+  finish: Finish | undefined
+  private hasReasoning = false
+  private hasOtherOutput = false
+
+  get isSilent(): boolean {
+    return this.text === "" && !this.hasReasoning && !this.hasOtherOutput
+  }
+
+  push(event: Event): void {
+    if (event.type === "text") this.text += event.text
+    else if (event.type === "reasoning") this.hasReasoning = true
+    else if (event.type === "finish") this.finish = event
+    else if (event.type === "call" || (event.type === "other" && event.isOutput)) this.hasOtherOutput = true
+  }
+
+  /** `undefined` for an answer, and in doubt. `earlier` is the stall that this reply was asked again for. */
+  end(last: End | Failure, prompt: string, earlier: Stall | undefined): Stall | undefined {
+    if (this.hasOtherOutput) return undefined
+    if (last.type === "failure") return isParserError(last) ? "parser-error" : undefined
+    const reason = this.finish?.reason
+    if (reason === "filter" || reason === "failure") return undefined
+    if (reason === "repetition") return "repetition"
+    if (last.lostCall === "written") return "broken-call"
+    const said = this.text.replace(INLINE_THINKING, "").trim()
+    // Some servers name a call at the end of every reply, so prose is believed the second time.
+    if (last.lostCall === "named" && (said === "" || earlier !== "broken-call")) return "broken-call"
+    if (said === "") return this.hasReasoning || this.text.trim() ? "reasoning-only" : "empty"
+    // Prose that hits the limit stops in mid-sentence. Otherwise the server dropped what came next.
+    if (reason === "limit") return ENDS_A_SENTENCE.test(said) ? "broken-call" : undefined
+    return announcesStep(said, prompt) ? "announced" : undefined
+  }
+}

@@ -1,0 +1,80 @@
+import { describe, expect, test } from "bun:test"
+import type { Turn } from "../../scripts/sandbox/scripted-model"
+import { allTargets, play, stock } from "../support/builds"
+import { fixture } from "../support/cases"
+import { call, inDialect } from "../support/dialect"
+import { eachTarget } from "../support/each-target"
+
+const write = (name: string) => call("write", { filePath: name, content: name })
+const parserError = (message: string): Turn => ({ error: { status: 500, body: { error: { message } } } })
+const insert = call("edit", { filePath: "notes.txt", oldString: "alpha\n", newString: "alpha\nnew\n" })
+const append = { name: "bash", args: { command: "echo delta >> twins.txt" } }
+const repeat = (times: number, ...cycle: Turn[]) => Array.from({ length: times }, () => cycle).flat()
+
+const STALLS: [kind: string, Turn][] = [
+  ["empty", {}],
+  ["reasoning-only", { reasoning: "One way is", finish: "length" }],
+  ["announced", { reasoning: "Hm.", text: "Now I'll write the next file:" }],
+  ["broken-call", { text: "One change.\n</parameter>\n</function>\n</tool_call>" }],
+  ["broken-call", { finish: "tool_calls" }],
+  ["parser-error", parserError("XML syntax error on line 9: element <parameter> closed by </function>")],
+  [
+    "parser-error",
+    { text: "Writing.", breaks: { error: { code: 500, message: "does not match the expected peg-native format" } } },
+  ],
+]
+
+describe("stock builds have each fault", () => {
+  test.each([stock.v1, stock.v2])("$name", async (target) => {
+    const turns = [{ calls: [append, append] }, insert, insert, STALLS[2][1], write("never")]
+    const { files, code } = await play(target, { files: fixture, turns: inDialect(target, turns) })
+    expect([code, files]).toEqual([
+      0,
+      { ...fixture, "twins.txt": "delta\ndelta\n", "notes.txt": expect.stringContaining("new\nnew\n") },
+    ])
+  })
+})
+
+eachTarget(allTargets, (target) => {
+  const playTurns = (turns: Turn[], more = {}) =>
+    play(target, { files: fixture, turns: inDialect(target, turns), ...more })
+
+  test("one turn gets through every kind of stall, and runs nothing twice", async () => {
+    const quoted = inDialect(target, { filePath: "quoted", content: "quoted" })
+    const halfWrite = call("write", { filePath: "notes.txt", content: "alp" })
+    const turns: Turn[] = [
+      ...STALLS.flatMap(([, stall], at) => [stall, { ...write(`${at}`), reasoning: "Now." }]),
+      parserError(
+        `error parsing tool call: raw='${JSON.stringify(quoted)}]', err=invalid character ']' after top-level value`,
+      ),
+      { ...halfWrite, finish: "repetition" },
+      { calls: [append, append, append] },
+      insert,
+      insert,
+    ]
+    const { files, requests, log, code } = await playTurns(turns)
+    const written = Object.fromEntries([...STALLS.keys(), "quoted"].map((name) => [name, `${name}`]))
+    const notes = fixture["notes.txt"].replace("\n", "\nnew\n")
+    expect(files).toEqual({ ...fixture, ...written, "twins.txt": "delta\n", "notes.txt": notes })
+    expect([code, requests.length]).toEqual([0, turns.length + 1])
+    expect(log.match(/retry .*/g)).toEqual(STALLS.map(([kind]) => `retry kind=${kind} try=1 model=local/m`))
+    expect(JSON.stringify(requests.at(-1)!.messages)).not.toContain("If you are done")
+  })
+
+  test("an endless reply is hung up on, and a model that never answers is given up on", async () => {
+    // Heard out, this would outlast the test.
+    const endless = { text: "Wait, I should check the file again. ".repeat(30_000), pauseMs: 5 }
+    const { requests, stdout, log } = await playTurns([endless, ...repeat(9, {})], { chunk: 37 })
+    expect(requests).toHaveLength(4)
+    expect(log).toMatch(/retry kind=repetition.*retry-stopped kind=empty/s)
+    expect(stdout).toContain("toolmend ended this turn")
+  })
+
+  test("a missed edit with a read between is warned of, and then stopped", async () => {
+    const miss = call("edit", { filePath: "notes.txt", oldString: "absent", newString: "x" })
+    const { requests, results, stdout } = await playTurns(repeat(12, miss, call("read", { filePath: "notes.txt" })))
+    expect(requests).toHaveLength(9)
+    expect(results.join()).toMatch(/same result 3 times.*failed 3 times/s)
+    expect(stdout).toContain("toolmend ended this turn")
+  })
+})
