@@ -1,5 +1,5 @@
 import { unescapeFile, withoutStrings } from "./content/escapes"
-import { isSource, mayBeNumbered } from "./content/file-types"
+import { isProgram, isSource, mayBeNumbered } from "./content/file-types"
 import { refusePlaceholder } from "./content/placeholders"
 import { hasNumberedLine, partialReadNotice, stripFrame, stripNumbers } from "./content/read-output"
 import { withEndingsOf } from "./line-endings"
@@ -26,6 +26,7 @@ const UNWRAPS: [MendKind, Unwrap][] = [
 
 /** A sentence, and then a fence that runs to the end. */
 const CHAT_REPLY = /^\p{Lu}[^\n=(]* [^\n=(]*[:.]\n+```\w*\n[^]*\n```\s*$/u
+const REGEX_OR_PATH = /(?<=[(=,:~] ?)\/(?:\\.|[^/\\])+\/|\b[A-Za-z]:\\(?!n(?:\s|\\t))\S*|\\\\/g
 const BY_SHELL = "To write exactly this on purpose, use the shell."
 
 export function checkWrite(sent: string, file: TextFile): Verdict<{ content: string }> {
@@ -64,17 +65,22 @@ function refuseEmpty(content: string): Refused | undefined {
 function unescapeOneLine(content: string, { name, text }: TextFile): string | Refused {
   const line = content.replace(/\n$/, "")
   if (line.includes("\n") || !line.includes("\\n")) return content
+  const isQuoted = withoutStrings(line) === '""' && line.startsWith('"') && isProgram(name)
+  // In a string, a regular expression or a Windows path, `\n` is the file's own.
+  const code = withoutStrings(isQuoted ? line.slice(1, -1) : line).replace(REGEX_OR_PATH, "")
+  const breaks = code.match(/(?<!\s)\\n/g)?.length ?? 0
+  if (!breaks) return content
+
   const known = new Set(filledLines(text))
   const pieces = line.split(/(?:\\r)?\\n(?:\\t)*/).map((piece) => piece.replaceAll('\\"', '"').trim())
   const isCopy = known.size > 1 && pieces.filter((piece) => piece.length > 3 && known.has(piece)).length >= 2
-  // In a string, a regular expression or a Windows path, `\n` is the file's own.
-  const code = withoutStrings(line).replace(/(?<=[(=,:] ?)\/(?:\\.|[^/\\ ])+\/|\b[A-Za-z]:\\\S*|\\\\/g, "")
-  const breaks = code.match(/(?<!\s)\\n/g)?.length ?? 0
-  const isShell = /\b(?:printf|echo|sed|tr) /.test(pieces[0] ?? "")
-  const isMany = isSource(name) ? breaks >= 2 && !isShell : breaks >= 3 && /\S\\n\\n\S|\\n$/.test(code)
-  if (!breaks || !(isCopy || (isMany && !text.includes(line.slice(0, 40))))) return content
+  const isCommand = /\b(?:printf|echo|sed|tr) /.test(pieces[0] ?? "")
+  const isBrokenCode = isSource(name) && !isCommand && (breaks >= 2 || (isProgram(name) && !/[/#]/.test(code)))
+  const isBrokenProse = breaks >= 3 && /\S\\n\\n\S|\\n$/.test(code)
+  const wasLikeThis = known.size === 1 && text.includes("\\n")
+  if (!isCopy && (wasLikeThis || !(isSource(name) ? isBrokenCode : isBrokenProse))) return content
 
-  const decoded = isCopy || isSource(name) ? unescapeFile(line) : undefined
+  const decoded = (isCopy || isSource(name)) && !isQuoted ? unescapeFile(line) : undefined
   if (decoded !== undefined) return line === content || decoded.endsWith("\n") ? decoded : `${decoded}\n`
   return refused(
     "escapes",

@@ -12,7 +12,7 @@ export interface Stretch {
 // The diff is quadratic in this. Past it, all that lies between the common ends is one change.
 const MAX_EDIT_LENGTH = 1000
 
-export const toLf = (text: string): string => text.replaceAll("\r\n", "\n")
+export const toLf = (text: string): string => (text.includes("\r") ? text.replaceAll("\r\n", "\n") : text)
 export const toCrlf = (text: string): string => text.replaceAll("\n", "\r\n")
 export const isBlank = (text: string): boolean => !/\S/.test(text)
 export const indentOf = (line: string): string => line.slice(0, line.length - line.trimStart().length)

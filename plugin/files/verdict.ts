@@ -19,6 +19,7 @@ export type RefusalKind =
   | "not-found"
   | "ambiguous"
   | "already-applied"
+  | "indent"
   | "placeholder"
   | "read-output"
   | "fence"

@@ -88,7 +88,8 @@ for (const repository of positionals) {
     if (`${copy.oldString}${copy.newString}`.split("\n").length > MAX_BLURRED_LINES) continue
     for (const [name, blur] of Object.entries(BLURS)) {
       const blurred = blur(copy)
-      if (!toLf(before).includes(blurred.oldString)) send(name, blurred)
+      const isBlurred = blurred.oldString !== blurred.newString && !toLf(before).includes(blurred.oldString)
+      if (isBlurred) send(name, blurred)
     }
   }
 }

@@ -1,7 +1,11 @@
-const SOURCE_EXTENSIONS = new Set(
-  `astro bash bat c cc cjs clj cmake cmd cpp cs csproj css cts cxx dart erl ex exs fish fs go gradle graphql groovy h hcl
-  hpp hs htm html ini java jl js json jsonc jsx kt kts less lua m mjs mk ml mm mts nim nix php pl pm proto ps1 py pyi r
-  rb rs sass scala scss sh sol sql svelte svg swift tf toml ts tsx vb vue xml yaml yml zig zsh`.split(/\s+/),
+const PROGRAMS = new Set(
+  `c cc cjs cpp cs cts cxx dart ex exs go groovy h hpp java jl js jsx kt kts lua m mjs mm mts nim php py pyi r rb rs scala
+  sol swift ts tsx vb zig`.split(/\s+/),
+)
+/** Scripts, markup and data, in which text can stand without quotes. */
+const OTHER_SOURCES = new Set(
+  `astro bash bat clj cmake cmd csproj css erl fish fs gradle graphql hcl hs htm html ini json jsonc less mk ml nix pl pm
+  proto ps1 sass scss sh sql svelte svg tf toml vue xml yaml yml zsh`.split(/\s+/),
 )
 const SOURCE_NAMES = /^(?:makefile|dockerfile|gemfile|justfile|go\.mod|requirements\.txt|\.gitignore|\.env)$/i
 
@@ -9,9 +13,13 @@ export function extensionOf(name: string): string {
   return /\.(\w+)$/.exec(name)?.[1]?.toLowerCase() ?? ""
 }
 
+export function isProgram(name: string): boolean {
+  return PROGRAMS.has(extensionOf(name))
+}
+
 /** Whether a file of this name is read by a program, so that chat markup in it cannot be meant. */
 export function isSource(name: string): boolean {
-  return SOURCE_EXTENSIONS.has(extensionOf(name)) || SOURCE_NAMES.test(name)
+  return isProgram(name) || OTHER_SOURCES.has(extensionOf(name)) || SOURCE_NAMES.test(name)
 }
 
 /** Whether every line of such a file may start with a number and a colon. */

@@ -25,10 +25,13 @@ export function carry(file: string, place: Place, oldString: string, newString: 
 
   const spellings = plainSpellings(place.lines, copied)
   const padding = sharedPadding(place.lines, copied)
+  const top = copied.findIndex((line) => !isBlank(line))
+  const margin = indentOf(copied[top] ?? "").slice(indentOf(place.lines[top] ?? "").length)
   const lines = originsOf(copied, next).map((origin, index) => {
     const line = next[index] ?? ""
     const [copy = "", real = ""] = origin === undefined ? [] : [copied[origin], place.lines[origin]]
-    if (isBlank(line)) return origin !== undefined && line === copy ? real : ""
+    if (isBlank(line))
+      return origin !== undefined && line === copy ? real : [padding, margin].includes(line) ? "" : line
     const body = carryTokens(real.trim(), copy.trim(), line.trim(), spellings)
     const trailing = trailingSpaceOf(line)
     const unpadded = trailing.endsWith(padding) ? trailing.slice(0, trailing.length - padding.length) : trailing

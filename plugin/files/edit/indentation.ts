@@ -29,7 +29,7 @@ export interface Evidence {
 export function convertIndents({ pairs, wanted, surroundings }: Evidence): Map<string, string> | undefined {
   const [first] = pairs
   const apply = (convert: Convert) => new Map(wanted.map((indent) => [indent, convert(indent) ?? ""]))
-  if (!first || pairs.every(([copied, real]) => copied === real && (real || !isForeign(wanted, surroundings)))) {
+  if (!first || pairs.every(([copied, real]) => copied === real)) {
     return apply((indent) => indent)
   }
   const fits = (convert: Convert) =>
@@ -55,12 +55,6 @@ export function convertIndents({ pairs, wanted, surroundings }: Evidence): Map<s
   const [chosen, ...others] = choices.filter((convert) => convert !== undefined)
   const isOneReading = chosen && others.every((other) => wanted.every((indent) => other(indent) === chosen(indent)))
   return isOneReading ? apply(chosen) : undefined
-}
-
-/** Whether the model indents with spaces in a file of tabs, or the other way round. */
-function isForeign(indents: string[], surroundings: string): boolean {
-  const [step, unit] = [smallestStep(indents), commonStep(surroundings)]
-  return UNITS.includes(step ?? "") && unit !== undefined && (step === "\t") !== (unit === "\t")
 }
 
 /** The same characters are added to, or taken from, the start of every line. */

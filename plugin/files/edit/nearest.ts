@@ -1,5 +1,5 @@
 import { lineEnd, lineStart, similarity } from "../lines"
-import type { Search } from "./search"
+import { isRare, type Lead, type Search } from "./search"
 
 /** The lines most like a copy that is not in the file. They are only ever shown, never edited. */
 export interface Nearest {
@@ -35,11 +35,17 @@ export function findNearest(search: Search, copy: string): Nearest | undefined {
 function bestLead(search: Search, copied: string[], probes: string[]): Nearest | undefined {
   const { text } = search
   const parts = partsOf(copied.join("\n"))
-  const hits = search.leads(probes).flatMap(({ line, starts }) => starts.map((start) => ({ line, start })))
+  // One rare word may be the very one that the model got wrong.
+  const isEnough = (leads: Lead[]) => leads.filter((lead) => lead.starts.length && isRare(lead)).length >= 2
+  const hits = search.leads(probes, isEnough).flatMap(({ line, starts }) => starts.map((start) => ({ line, start })))
+  const scored = new Set<string>()
   let best: Nearest | undefined
   for (const start of new Set(hits.slice(0, MAX_CANDIDATES).map((hit) => lineStart(text, hit.start, hit.line)))) {
     const end = lineEnd(text, start, copied.length - 1)
-    const real = partsOf(text.slice(start, end))
+    const lines = text.slice(start, Math.min(end, start + MAX_SCORED_LENGTH))
+    if (scored.has(lines)) continue
+    scored.add(lines)
+    const real = partsOf(lines)
     // Of two stretches with the same words, the one that starts alike.
     const score = similarity(parts, real) + (parts[0] === real[0] ? 0.01 : 0)
     if (score > (best?.score ?? MIN_SIMILARITY)) best = { start, end, copied, score }

@@ -1,5 +1,5 @@
 import { indentOf, isBlank, lineEnd, lineStart, trailingSpaceOf } from "../lines"
-import type { Search } from "./search"
+import { isRare, type Search } from "./search"
 import { fold, tokensOf } from "./tokens"
 
 /** Text of the file that differs from the model's copy only in white space and look-alike punctuation. */
@@ -38,7 +38,7 @@ export function findPlaces(search: Search, copy: string): Places {
     return key
   }
   const copied = copy.split("\n")
-  const [lead] = isBlank(copy) ? [] : search.leads(copied)
+  const [lead] = isBlank(copy) ? [] : search.leads(copied, (leads) => leads.some(isRare))
   if (!lead?.starts.length) return { places: [], isCut: false }
   const wanted = copied.map((line) => ({ text: line, key: keyOf(line) }))
 

@@ -1,5 +1,6 @@
 import { unescapeEdit } from "../content/escapes"
 import { firstNumber, hasNumberedLine, stripFrame, stripNumbers } from "../content/read-output"
+import { isBlank } from "../lines"
 import type { MendKind } from "../verdict"
 
 /** One way to understand an edit's two strings. */
@@ -10,13 +11,30 @@ export interface Reading {
   kinds: MendKind[]
   /** The line at which read's numbers put `oldString`. */
   line?: number
+  /** It stood between line breaks, so it fits no part of a line. */
+  isWholeLines?: boolean
 }
 
 /** The edit as it was sent, and then without what may have been added to it. The first that the file holds counts. */
 export function readingsOf(oldString: string, newString: string, file: string): Reading[] {
   const unescaped = unescapeEdit(oldString, newString).map((each): Reading => ({ ...each, kinds: ["escapes"] }))
   const readings = [{ oldString, newString, kinds: [] }, ...unescaped]
-  return [...readings, ...readings.flatMap((reading) => withoutReadOutput(reading, file) ?? [])]
+  const unframed = readings.flatMap((reading) => withoutReadOutput(reading, file) ?? [])
+  return [...readings, ...unframed, ...withoutBlankEdges(oldString, newString)]
+}
+
+/** Blank lines that both strings have around them are no part of the change. */
+function withoutBlankEdges(oldString: string, newString: string): Reading[] {
+  const [before, after] = [oldString.split("\n"), newString.split("\n")]
+  const areBlank = (at: number) => [before, after].every((lines) => lines.length > 1 && isBlank(lines.at(at) ?? ""))
+  for (const at of [0, -1]) while (areBlank(at)) for (const lines of [before, after]) lines.splice(at, 1)
+  const reading: Reading = {
+    oldString: before.join("\n"),
+    newString: after.join("\n"),
+    kinds: ["spacing"],
+    isWholeLines: true,
+  }
+  return reading.oldString === oldString ? [] : [reading]
 }
 
 function withoutReadOutput(reading: Reading, file: string): Reading | undefined {

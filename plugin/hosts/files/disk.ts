@@ -40,9 +40,11 @@ export function realPath(file: string): string {
 /** A file's text without its BOM. Nothing for one that is too large, binary, not UTF-8 or no regular file. */
 export function readText(file: string): string | undefined {
   const stats = attempt(() => fs.statSync(file))
-  const bytes = stats?.isFile() && stats.size <= MAX_FILE_BYTES ? attempt(() => fs.readFileSync(file)) : undefined
-  if (!bytes || bytes.includes(0) || !isUtf8(bytes)) return undefined
-  const text = bytes.toString()
+  const text =
+    stats?.isFile() && stats.size <= MAX_FILE_BYTES ? attempt(() => fs.readFileSync(file, "utf8")) : undefined
+  if (text === undefined || text.includes("\0")) return undefined
+  // Bytes that are not UTF-8 decode to this character, which a file may also hold itself.
+  if (text.includes("\uFFFD") && !isUtf8(fs.readFileSync(file))) return undefined
   return text.startsWith(BOM) ? text.slice(1) : text
 }
 

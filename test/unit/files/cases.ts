@@ -244,6 +244,42 @@ const indent = [
 ]
 
 const boundaries = [
+  edit(
+    "blank lines around both strings",
+    js,
+    '\n\nimport { send } from "./net"\n\n\n',
+    '\n\nimport { post } from "./net"\n\n\n',
+    swap(JS, "{ send }", "{ post }"),
+  ),
+  edit(
+    "a line joined to one that is not blank",
+    py,
+    "\n\tself.jobs.append(job)",
+    "\tlog()\n\tself.jobs.append(job)",
+    refusal("not-found"),
+  ),
+  edit(
+    "one bare line, and more lines as bare",
+    py,
+    "job = self.jobs.pop(0)",
+    "job = self.jobs.pop(0)\njob.done()",
+    refusal("indent", "10:         job = self"),
+  ),
+  edit("one bare line, pushed out of its block", py, "return job", "job.done()\nreturn job", refusal("indent")),
+  edit(
+    "one bare line, and more with their indentation",
+    py,
+    "return job",
+    "job.done()\n        return job",
+    swap(PY, "return job", "job.done()\n        return job"),
+  ),
+  edit(
+    "one bare line, and a function after it",
+    py,
+    "return job",
+    "return job\n\ndef main():\n    pass",
+    `${PY}\ndef main():\n    pass\n`,
+  ),
   edit("a line break that the file's end lacks", ["a.txt", "a\nb"], "b\n", "c\n", "a\nc"),
   edit(
     "appending to such a file",
@@ -677,6 +713,10 @@ const placeholders = [
 ]
 
 const wrapped = [
+  write("two lines as one", ["a.py"], "import os\\nprint(os.name)", "import os\nprint(os.name)"),
+  write("a class named with one letter", ["a.py"], "class A:\\n    x = 1\\n", "class A:\n    x = 1\n"),
+  write("a whole file in quotes", js, JSON.stringify(JS), refusal("escapes")),
+  write("a pattern with a space", ["a.js"], "export default s => s.split(/, \\n|;\\n/)\n"),
   write("a fence over a file", js, "```js\nexport {}\n```\n", "export {}\n"),
   write("a bare fence around JSON", ["p.json"], '\n```\n{"a":1}\n```\n\n', '{"a":1}\n'),
   write(
