@@ -1,5 +1,5 @@
 import { unescapeFile, withoutStrings } from "./content/escapes"
-import { isProgram, isSource, mayBeNumbered } from "./content/file-types"
+import { isProgram, isSettings, isSource, mayBeNumbered } from "./content/file-types"
 import { refusePlaceholder } from "./content/placeholders"
 import { hasNumberedLine, partialReadNotice, stripFrame, stripNumbers } from "./content/read-output"
 import { withEndingsOf } from "./line-endings"
@@ -73,14 +73,15 @@ function unescapeOneLine(content: string, { name, text }: TextFile): string | Re
 
   const known = new Set(filledLines(text))
   const pieces = line.split(/(?:\\r)?\\n(?:\\t)*/).map((piece) => piece.replaceAll('\\"', '"').trim())
-  const isCopy = known.size > 1 && pieces.filter((piece) => piece.length > 3 && known.has(piece)).length >= 2
+  const copied = pieces.filter((piece) => piece.length > 3 && known.has(piece))
+  const isCopy = known.size > 1 && (copied.length >= 2 || text.startsWith(`${copied[0]}\n`))
   const isCommand = /\b(?:printf|echo|sed|tr) /.test(pieces[0] ?? "")
-  const isBrokenCode = isSource(name) && !isCommand && (breaks >= 2 || (isProgram(name) && !/[/#]/.test(code)))
+  const isBrokenCode = !isSettings(name) && !isCommand && (breaks >= 2 || (isProgram(name) && !/[/#]/.test(code)))
   const isBrokenProse = breaks >= 3 && /\S\\n\\n\S|\\n$/.test(code)
   const wasLikeThis = known.size === 1 && text.includes("\\n")
   if (!isCopy && (wasLikeThis || !(isSource(name) ? isBrokenCode : isBrokenProse))) return content
 
-  const decoded = (isCopy || isSource(name)) && !isQuoted ? unescapeFile(line) : undefined
+  const decoded = (isCopy || isProgram(name)) && !isQuoted ? unescapeFile(line) : undefined
   if (decoded !== undefined) return line === content || decoded.endsWith("\n") ? decoded : `${decoded}\n`
   return refused(
     "escapes",
@@ -90,12 +91,14 @@ function unescapeOneLine(content: string, { name, text }: TextFile): string | Re
 
 function removeFence(content: string, { name, text }: TextFile): string | Refused {
   const [opening, fence] = /^\s*(`{3,}|~{3,})[^`\n]*\n/.exec(content) ?? []
-  if (!isSource(name) || /^\s*(?:```|~~~)/.test(text)) return content
+  const isScript = /^#!/.test(content.slice(opening?.length)) && !name.includes(".")
+  if (!(isSource(name) || isScript) || /^\s*(?:```|~~~)/.test(text)) return content
   const refusal = refused(
     "fence",
     `Nothing was written: content has a Markdown fence around the code, which would break ${name}. Send only the file's text. ${BY_SHELL}`,
   )
-  if (!opening || !fence) return CHAT_REPLY.test(content) ? refusal : content
+  const hasOnlyClosing = content.indexOf("```") === content.trimEnd().length - 3 && /\n```\s*$/.test(content)
+  if (!opening || !fence) return hasOnlyClosing || CHAT_REPLY.test(content) ? refusal : content
   const lines = content.slice(opening.length).trimEnd().split("\n")
   const isClosed = lines.pop()?.trim() === fence
   // A bare fence further up closes the first block, unless another was opened: then this is prose with several blocks.
@@ -131,7 +134,8 @@ function removeReadOutput(content: string, file: TextFile): string | Refused {
     if (!isSource(name)) return refuseNumbers()
   }
   if (text && numbers[0] !== 1 && stripped.numbers[0]) return refusePartialCopy(`content starts at line ${numbers[0]}`)
-  return stripped.text
+  // read does not show whether the last line ends.
+  return text.endsWith("\n") ? stripped.text.replace(/(?<!\n)$/, "\n") : stripped.text
 }
 
 function refuseNumbers(): Refused {

@@ -4,13 +4,19 @@ const PROGRAMS = new Set(
 )
 /** Scripts, markup and data, in which text can stand without quotes. */
 const OTHER_SOURCES = new Set(
-  `astro bash bat clj cmake cmd csproj css erl fish fs gradle graphql hcl hs htm html ini json jsonc less mk ml nix pl pm
-  proto ps1 sass scss sh sql svelte svg tf toml vue xml yaml yml zsh`.split(/\s+/),
+  `astro bash bat clj cmake cmd csproj css csv erl fish fs gradle graphql hcl hs htm html json jsonc less mk ml nix pl pm
+  proto ps1 sass scss sh sql svelte svg tf toml tsv vue xml yaml yml zsh`.split(/\s+/),
 )
-const SOURCE_NAMES = /^(?:makefile|dockerfile|gemfile|justfile|go\.mod|requirements\.txt|\.gitignore|\.env)$/i
+/** Settings, whose values may hold anything. */
+const SETTINGS = /^(?:cfg|conf|env|ini|properties)$/
+const SOURCE_NAMES = /^(?:makefile|dockerfile|gemfile|justfile|go\.mod|requirements\.txt|\.gitignore)$/i
 
 export function extensionOf(name: string): string {
   return /\.(\w+)$/.exec(name)?.[1]?.toLowerCase() ?? ""
+}
+
+export function isSettings(name: string): boolean {
+  return SETTINGS.test(extensionOf(name))
 }
 
 export function isProgram(name: string): boolean {
@@ -19,10 +25,10 @@ export function isProgram(name: string): boolean {
 
 /** Whether a file of this name is read by a program, so that chat markup in it cannot be meant. */
 export function isSource(name: string): boolean {
-  return isProgram(name) || OTHER_SOURCES.has(extensionOf(name)) || SOURCE_NAMES.test(name)
+  return isProgram(name) || isSettings(name) || OTHER_SOURCES.has(extensionOf(name)) || SOURCE_NAMES.test(name)
 }
 
 /** Whether every line of such a file may start with a number and a colon. */
 export function mayBeNumbered(name: string): boolean {
-  return !isSource(name) || /^(?:ya?ml|ini)$/.test(extensionOf(name))
+  return !isSource(name) || isSettings(name) || /^(?:ya?ml|[ct]sv)$/.test(extensionOf(name))
 }

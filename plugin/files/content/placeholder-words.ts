@@ -13,7 +13,7 @@ const PART =
   "handler|style|rule|field|propertie|prop|member|definition|config(?:uration)?|setting|section|document|text|" +
   "component|module|script|entrie|item|option|helper|step|dependencie|service|target|everything|rest|else)(?:e?s)?"
 const KEPT =
-  "(?:(?:is |are |remains? |stays? |left |kept )?(?:unchanged|unmodified|untouched|the same|same|as (?:is|before|above|it was))" +
+  "(?:(?:is |are |remains? |stays? |left |kept )?(?:unchanged|unmodified|untouched|the same|same|as (?:is|before|above|it (?:is|was)|they (?:are|were)))" +
   "(?: as (?:before|above|(?:the )?original))?|(?:is |are )?(?:omitted|elided|truncated|not shown)|no changes?(?: needed)?)" +
   "(?: here| below| above| for brevity)?"
 const HERE = "(?:(?:goes |go |continues? )?here|continues?|follows?|below|above|remains?)"
@@ -24,7 +24,8 @@ const NAME = "(?:(?!is |are )\\S+ )"
 const SAYS_LEFT_OUT = new RegExp(
   "^(?:todo )?(?:keep |leave )?(?:all )?(?:the |your )?(?:" +
     [
-      `(?:rest|remainder) of ${NAME}{0,3}${PART}(?: ${KEPT}| ${HERE})?`,
+      `(?:rest|remainder)(?: of ${NAME}{0,3}${PART})?(?: ${KEPT}| ${HERE})?`,
+      `\\d+ (?:more |other )${PART}`,
       `(?:(?:rest|remainder) of|remaining|other|existing|previous) ${NAME}{1,4}${KEPT}`,
       `${EARLIER} ${NAME}{0,2}${PART}(?: ${KEPT}| ${HERE})?`,
       `(?:${NAME}{0,4}${PART} ${NAME}{0,3})?${KEPT}`,
@@ -60,6 +61,9 @@ function asideIn(line: string, name: string): string | undefined {
   if (/^(?:\.{3}|…)$/.test(line) && (!isSource(name) || /^(?:pyi?|p[lm]|ya?ml)$/.test(extension))) return undefined
   const isHeading = line.startsWith("#") && /^(?:mdx?|markdown)$/.test(extension) && !ELLIPSIS.test(line)
   if (isHeading || line.length > MAX_LENGTH) return undefined
+  const docstring = /^(?:"""|'{3})(.+)(?:"""|'{3})$/.exec(line)?.[1]
+  if (docstring && ELLIPSIS.test(docstring)) return docstring
+  if (!isSource(name) && /^(?:the )?(?:rest|remainder) of /i.test(line)) return line
   const isElement = /^<\w.*>.*>$/.test(line)
   return COMMENT.exec(withoutStrings(line))?.[1] ?? (ASIDE.test(line) && !isElement ? line : undefined)
 }
@@ -72,7 +76,8 @@ export function placeholderIn(line: string, name: string): Placeholder | undefin
   const hasEllipsis = ELLIPSIS.test(aside)
   const found = (isPlain: boolean): Placeholder => ({ words, certainty: isPlain ? "plain" : "likely" })
 
-  if (SAYS_LEFT_OUT.test(phrase)) return found(hasEllipsis || !/^(?:other|old|original|same)\b/.test(phrase))
+  if (SAYS_LEFT_OUT.test(phrase))
+    return found(hasEllipsis || !/^(?:other|old|original|same|rest$|remainder$)/.test(phrase))
   if (words.length > MAX_WORDS) return undefined
   if (hasEllipsis && HINTS.test(phrase)) return found(STARTS_WITH_ELLIPSIS.test(aside))
   if (STARTS_WITH_ELLIPSIS.test(aside) && ENDS_WITH_ELLIPSIS.test(aside)) return found(true)

@@ -6,9 +6,17 @@ import type { Replacement } from "./hand-over"
 
 const LINES_BELOW = 4
 
+/** Whether a line cannot follow the one above it. */
+type BadStep = (above: string, line: string, isDeeper: boolean) => boolean
+
+const python: BadStep = (above, _, isDeeper) => (above.endsWith(":") ? !isDeeper : isDeeper && !/[([{,\\]$/.test(above))
+const yaml: BadStep = (above, line, isDeeper) =>
+  isDeeper && /^\s*[\w.-]+: [^|>&![{]/.test(above) && /^\s*[\w.-]+:/.test(line)
+const BAD_STEPS: Record<string, BadStep> = { py: python, yml: yaml, yaml }
+
 /**
  * One line without its indentation is still an exact match, and the further lines of `newString` then lack theirs.
- * This is stopped only in Python, and only where the result would break a block that the indentation would keep whole.
+ * This is stopped only in Python and YAML, where the result would break a block that the indentation would keep whole.
  */
 export function refuseBrokenBlock(
   { oldString, newString }: Replacement,
@@ -16,8 +24,8 @@ export function refuseBrokenBlock(
   start: number,
 ): Refused | undefined {
   const { text, name } = file
-  if (extensionOf(name) !== "py" || oldString.trim().includes("\n") || !newString.trim().includes("\n"))
-    return undefined
+  const isBadStep = BAD_STEPS[extensionOf(name)]
+  if (!isBadStep || oldString.trim().includes("\n") || !newString.trim().includes("\n")) return undefined
   const skipped = text.slice(lineStart(text, start), start)
   if (!skipped || !isBlank(skipped) || /"""|'{3}/.test(newString)) return undefined
 
@@ -25,9 +33,11 @@ export function refuseBrokenBlock(
   const rest = text.slice(end, lineEnd(text, end, LINES_BELOW))
   const indented = newString.replace(/\n(?=.)/g, `\n${skipped}`)
   const pushesLineOut =
-    newString.split("\n").indexOf(oldString.trimEnd()) > 0 && !/^(?:def|class|import|from) /.test(oldString)
-  const isBroken = pushesLineOut || hasBadIndent(skipped + newString + rest)
-  if (!isBroken || hasBadIndent(skipped + indented + rest)) return undefined
+    isBadStep === python &&
+    newString.split("\n").indexOf(oldString.trimEnd()) > 0 &&
+    !/^(?:def|class|import|from) /.test(oldString)
+  const isBroken = pushesLineOut || hasBadStep(skipped + newString + rest, isBadStep)
+  if (!isBroken || hasBadStep(skipped + indented + rest, isBadStep)) return undefined
   const [number] = lineNumbers(text, [start])
   return refused(
     "indent",
@@ -37,12 +47,10 @@ export function refuseBrokenBlock(
   )
 }
 
-/** Whether a line goes deeper without a colon before it, or does not after one. Lines inside brackets are free. */
-function hasBadIndent(code: string): boolean {
+function hasBadStep(code: string, isBadStep: BadStep): boolean {
   const lines = code.split("\n").filter((line) => !/^\s*(?:#|$)/.test(line))
   return lines.slice(1).some((line, index) => {
-    const above = (lines[index] ?? "").replace(/\s+#.*/, "").trimEnd()
-    const isDeeper = indentOf(line).length > indentOf(above).length
-    return above.endsWith(":") ? !isDeeper : isDeeper && !/[([{,\\]$/.test(above)
+    const above = (lines[index] ?? "").replace(/\s#.*/, "").trimEnd()
+    return isBadStep(above, line, indentOf(line).length > indentOf(above).length)
   })
 }

@@ -245,6 +245,20 @@ const indent = [
 
 const boundaries = [
   edit(
+    "one bare line of YAML, and another",
+    ["a.yml", "s:\n  a:\n    k: 1\n  b: 2\n"],
+    "k: 1",
+    "k: 1\nj: 2",
+    refusal("indent"),
+  ),
+  edit(
+    "one bare line of YAML, and a new key at the top",
+    ["a.yml", "s:\n  k: 1\nt: 2\n"],
+    "k: 1",
+    "k: 1\nj: 2",
+    "s:\n  k: 1\nj: 2\nt: 2\n",
+  ),
+  edit(
     "blank lines around both strings",
     js,
     '\n\nimport { send } from "./net"\n\n\n',
@@ -431,6 +445,7 @@ const endings = [
 ]
 
 const readOutput = [
+  write("numbers, and no last line break", ["a.py", "a=1\nb=2\n", true], "1: a=1\n2: b=3", "a=1\nb=3\n"),
   edit(
     "numbers, with a blank line",
     read(js),
@@ -621,6 +636,14 @@ const misses = [
 ]
 
 const placeholders = [
+  write("as a docstring", py, 'import re\n"""... rest of the module ..."""\n', refusal("placeholder")),
+  write(
+    "as a sentence",
+    ["a.md", "# A\none\ntwo\nthree\n"],
+    "# A\nRest of the file remains unchanged.\n",
+    refusal("placeholder"),
+  ),
+  write("a sentence that starts like one", ["a.md", "# A\none\ntwo\nthree\n"], "# A\nThe rest of the team agreed.\n"),
   ...[
     "// ... rest of the file",
     "// ...",
@@ -630,6 +653,9 @@ const placeholders = [
     "// (previous code unchanged)",
     "// Rest of the code remains the same",
     "// keep existing code",
+    "// Keep the rest",
+    "// (200 more lines)",
+    "/* other functions stay as they are */",
     "// other functions omitted for brevity",
     "/* unchanged */",
     "// ping and drop stay the same",
@@ -713,6 +739,12 @@ const placeholders = [
 ]
 
 const wrapped = [
+  write("a fence around a script", ["run"], "```sh\n#!/bin/sh\nls\n```\n", "#!/bin/sh\nls\n"),
+  write("a fence around settings", ["a.conf"], "```nginx\nx 2\n```", "x 2\n"),
+  write("only the closing fence", ["a.py"], "x = 2\n```\n", refusal("fence")),
+  write("a key with escapes in .env", [".env"], "KEY=BEGIN\\nabc\\ndef\\nEND\n"),
+  write("new YAML on one line", ["a.yml"], "a: 1\\nb: 2\\n", refusal("escapes")),
+  write("text that starts like the file", ["a.txt", "l1 foo\nl2 bar\n"], "l1 foo\\nl2 baz\\n", "l1 foo\nl2 baz\n"),
   write("two lines as one", ["a.py"], "import os\\nprint(os.name)", "import os\nprint(os.name)"),
   write("a class named with one letter", ["a.py"], "class A:\\n    x = 1\\n", "class A:\n    x = 1\n"),
   write("a whole file in quotes", js, JSON.stringify(JS), refusal("escapes")),
