@@ -3,15 +3,27 @@ import type { Turn } from "../scripts/sandbox/scripted-model"
 import { play, stock, withPlugin } from "./support/builds"
 import { call } from "./support/dialect"
 
-const files = { "notes.txt": "alpha\nbeta\ngamma\n", "config.ts": "export const retries = 1\n" }
+const files = {
+  "cart.py":
+    "def total(items):\n    amount = 0\n    for item in items:\n        amount += item.price\n    return amount\n",
+  "config.ts": "export const retries = 1\n",
+  "notes.txt": "alpha\nbeta\ngamma\n",
+}
 
 const STEPS: [what: string, turn: Turn][] = [
+  [
+    "An edit that lost its indentation",
+    call("edit", {
+      filePath: "cart.py",
+      oldString: "for item in items:\n    amount += item.price",
+      newString: "for item in items:\n    amount += item.price * item.count",
+    }),
+  ],
   ["Wrong keys", call("write", { fileContent: "hi\n", path: "hello.txt" })],
   [
     "Another agent's tool name, and loose JSON",
     call("str_replace", "{path: 'config.ts', old_str: '1', new_str: '3',}"),
   ],
-  ["No arguments", call("write", {})],
   [
     "Cut off at the output limit, and closed by the server",
     { ...call("write", { filePath: "notes.txt", content: "alp" }), finish: "length" },
@@ -29,21 +41,23 @@ const turns = STEPS.map(([, turn]) => turn)
 
 console.log("Running OpenCode 1.19.5 against a scripted model, stock and then with toolmend...")
 const runs = { stock: await play(stock.v1, { files, turns }), toolmend: await play(withPlugin.v1, { files, turns }) }
-const sideBySide = (describe: (run: typeof runs.stock) => string) => {
-  for (const [name, run] of Object.entries(runs)) console.log(`   ${name.padEnd(9)} ${describe(run)}`)
-}
 
 STEPS.forEach(([what, { calls, text }], index) => {
   const [sent] = calls ?? []
   const args = typeof sent?.args === "string" ? sent.args : JSON.stringify(sent?.args)
   console.log(`\n${index + 1}. ${what}\n   model     ${clip(text ?? `${sent.name} ${args}`)}`)
-  sideBySide(({ results }) => clip(results[index] ?? "(nothing ran, and the turn ended)"))
+  for (const [name, { results }] of Object.entries(runs)) {
+    console.log(`   ${name.padEnd(9)} ${clip(results[index] ?? "(nothing ran, and the turn ended)")}`)
+  }
 })
 
-console.log("\nThe files afterwards")
+const COLUMN = 42
 for (const name of new Set(Object.values(runs).flatMap((run) => Object.keys(run.files)))) {
-  console.log(`\n${name}${name in files ? ` (was ${JSON.stringify(files[name])})` : ""}`)
-  sideBySide((run) => (name in run.files ? JSON.stringify(run.files[name]) : "(missing)"))
+  const [left, right] = Object.values(runs).map((run) => (run.files[name] ?? "(missing)").trimEnd().split("\n"))
+  console.log(`\n${`${name} on stock`.padEnd(COLUMN)}with toolmend`)
+  for (let line = 0; line < Math.max(left.length, right.length); line++) {
+    console.log(`| ${left[line] ?? ""}`.padEnd(COLUMN) + `| ${right[line] ?? ""}`.trimEnd())
+  }
 }
 console.log(`\ntoolmend's log\n\n${runs.toolmend.log}`)
 process.exitCode = Object.values(runs).every(({ code }) => code === 0) ? 0 : 1
