@@ -13,6 +13,9 @@ const SETTINGS: Record<ServerKind, (size: number) => string> = {
   sglang: (size) => `Restart SGLang with --context-length ${size}.`,
   litellm: (size) =>
     `Give the server behind LiteLLM a window of ${size}, and set model_info.max_input_tokens to that in LiteLLM's config.`,
+  "llama-swap": (size) =>
+    `In llama-swap's config, give the model's cmd a window of ${size} (llama-server: --ctx-size).`,
+  proxy: (size) => `Use a model that the proxy serves with a context length of ${size} or more.`,
 }
 
 /** The setting that gives a server a window that OpenCode can work in. `needed` is what must fit with room to spare. */

@@ -1,7 +1,9 @@
 import { liteLlm } from "./servers/litellm"
 import { llamaProps } from "./servers/llama-cpp"
+import { llamaSwap } from "./servers/llama-swap"
 import { lmStudio } from "./servers/lm-studio"
 import { ollama } from "./servers/ollama"
+import { proxy } from "./servers/proxy"
 import type { Get, Reader, Reading, ServerKind } from "./servers/reader"
 import { modelList } from "./servers/vllm-sglang"
 
@@ -24,34 +26,49 @@ export type Answer =
   /** No connection, no answer in time, or it says that it is not ready. */
   | { state: "down" }
 
+/** In the order in which they are believed. */
 export const readers: readonly { servers: ServerKind[]; read: Reader }[] = [
   { servers: ["llama.cpp"], read: llamaProps },
   { servers: ["lmstudio"], read: lmStudio },
   { servers: ["ollama"], read: ollama },
   { servers: ["llama.cpp", "vllm", "sglang"], read: modelList },
   { servers: ["litellm"], read: liteLlm },
+  { servers: ["llama-swap"], read: llamaSwap },
+  { servers: ["proxy"], read: proxy },
 ]
 const MAX_ANSWER_BYTES = 16 * 1024 * 1024
 const NOT_READY = [502, 503, 504]
+/** llama-swap loads a model for any request under this path. */
+const LOADING_PATH = /\/upstream\/[^/]/
+
+interface Asking {
+  timeoutMs?: number
+  /** Only this kind's endpoints are asked. */
+  server?: ServerKind
+  /** A request for the model goes out with the question, and loads it anyway. */
+  isInUse?: boolean
+}
 
 /**
  * Asks a server which window it has loaded for a model. It never rejects, loads no model, stays under the base URL's
- * own root, and follows no redirect. With `server`, only that kind's endpoints are asked.
+ * own root, and follows no redirect.
  */
 export async function askServer(
   endpoint: Endpoint,
-  { timeoutMs = 1000, server }: { timeoutMs?: number; server?: ServerKind } = {},
+  { timeoutMs = 1000, server, isInUse }: Asking = {},
 ): Promise<Answer> {
+  if (!isInUse && LOADING_PATH.test(new URL(endpoint.baseURL).pathname))
+    return { state: "unloaded", server: "llama-swap" }
   const finished = new AbortController()
   const timer = setTimeout(() => finished.abort(), timeoutMs)
   let answered = false
   let notReady = false
-  const get: Get = async (path, options) => {
+  const download = async (address: string): Promise<unknown> => {
     try {
       const headers = new Headers(endpoint.headers)
       for (const name of ["content-type", "content-length", "accept"]) headers.delete(name)
       const init: RequestInit = { headers, redirect: "manual", signal: finished.signal }
-      const response = await (endpoint.fetch ?? fetch)(addressOf(endpoint.baseURL, path, options), init)
+      const response = await (endpoint.fetch ?? fetch)(address, init)
       answered = true
       notReady ||= NOT_READY.includes(response.status)
       return response.ok ? JSON.parse(await boundedText(response)) : undefined
@@ -59,11 +76,21 @@ export async function askServer(
       return undefined
     }
   }
+  const downloads = new Map<string, Promise<unknown>>()
+  const get: Get = async (path, options) => {
+    const address = addressOf(endpoint.baseURL, path, options)
+    if (!downloads.has(address)) downloads.set(address, download(address))
+    return downloads.get(address)
+  }
 
   const asked = readers.filter(({ servers }) => !server || servers.includes(server))
   const pending = asked.map(({ read }) => read(get, endpoint.model).catch(() => undefined))
   // The first window to arrive is taken, so that one endpoint that hangs does not hide another's answer.
-  const withWindow = pending.map(async (each) => ((await each)?.window ? each : Promise.reject(new Error("no window"))))
+  // What a model list states waits for the rest: from a server that they recognise, it may be the trained length.
+  const withWindow = pending.map(async (each) => {
+    const reading = await each
+    return reading?.window && reading.server !== "proxy" ? reading : Promise.reject(new Error("no window"))
+  })
   const reading: Reading | undefined = await Promise.any(withWindow).catch(async () =>
     (await Promise.all(pending)).find(Boolean),
   )

@@ -3,7 +3,7 @@ import { enlargeAdvice } from "./advice"
 import type { Endpoint } from "./ask-server"
 import type { ModelWindow, Session } from "./model-window"
 import { readOverflow, type Overflow } from "./overflow-errors"
-import { MIN_OUTPUT } from "./plan-limits"
+import { fittedReply, wasFittedByOpenCode } from "./reply-room"
 import { finalError, overflowError } from "../wire/errors"
 import type { Failure, Tokens } from "../wire/events"
 import type { ModelRequest } from "../wire/request"
@@ -15,12 +15,12 @@ export interface Outgoing {
   kind: RequestKind
   endpoint: Endpoint
   bytes: number
-  /** The output limit that OpenCode built the request with. */
-  assumedOutput: number
 }
 
 /** These are never about the size of a request, whatever they say. */
 const OTHER_FAILURES = [401, 402, 403, 404, 429]
+/** OpenCode retries a server's failure about five times. The last of those are left for compacting. */
+const MAX_CROWDED_OUT = 2
 
 /** One request to a model and its response. */
 export class Exchange {
@@ -51,32 +51,34 @@ export class Exchange {
 
   /** `request` with the `max_tokens` that fits beside its prompt. */
   fit(request: ModelRequest): ModelRequest {
-    const { source, window, limit, tooSmall } = this.window.plan
-    const { kind, assumedOutput } = this.request
-    // 2.x fits `max_tokens` to the prompt itself, but only by the limit that it had when it built the request.
-    const fitsItself = this.window.model.rules.major === 2
+    const { window, promptTokens: likely } = this
     const sent = request.maxTokens
-    if (!sent || (fitsItself && kind !== "compaction" && assumedOutput === limit.output)) return request
-    const asked = fitsItself ? Math.min(sent, limit.output) : sent
-    // Any other number is one that the user or another plugin chose.
-    const wanted = asked === assumedOutput ? limit.output : asked
-    const enforced = source === "server" ? window : this.window.learned
-    if (!enforced) return request.withMaxTokens(Math.min(asked, wanted))
-    const prompt = Math.max(this.promptTokens, this.session.usage.estimate(this.request.bytes, !tooSmall))
-    return request.withMaxTokens(Math.min(wanted, Math.max(MIN_OUTPUT, enforced - prompt)))
+    if (!sent) return request
+    // Where the window is too small, caution would leave no reply at all.
+    const most = Math.max(likely, this.session.usage.estimate(this.request.bytes, !window.plan.tooSmall))
+    const wanted = wasFittedByOpenCode(window, sent, most) ? window.plan.maxReply : sent
+    return request.withMaxTokens(fittedReply(window, wanted, { likely, most }))
   }
 
-  /** Learns what a failure teaches. */
-  async failed({ body, head }: Failure): Promise<void> {
-    const { window } = this
+  /** Learns what a failure teaches. `maxTokens` is what the request asked for. */
+  async failed({ body, head }: Failure, maxTokens = 0): Promise<void> {
+    const { window, session } = this
+    const overflow = OTHER_FAILURES.includes(head?.status ?? 0) ? undefined : readOverflow(body)
+    this.overflow = overflow
     window.probe?.requestFailed()
-    this.overflow = OTHER_FAILURES.includes(head?.status ?? 0) ? undefined : readOverflow(body)
-    if (!this.overflow) return
-    if (this.runtime.settings.learnWindow) window.learned = this.overflow.window ?? window.learned
+    if (!overflow) return
+    // vLLM stops counting at the first token that does not fit, and gives that as the size of the prompt.
+    if ((overflow.promptTokens ?? 0) + maxTokens - 1 === overflow.window) overflow.promptTokens = undefined
+    window.known.refused(this.runtime.settings.learnWindow ? overflow : { ...overflow, window: undefined })
     // If the server's last answer were still true, this should not have happened.
     if (window.probe?.server) window.probe.afterResponse(this.request.endpoint)
     await window.probe?.settled
-    await window.replan(this.session)
+    await window.replan(session)
+    window.report.warnOfWindow(session)
+
+    // A small request that others crowded out loses nothing by waiting for OpenCode's own retry.
+    const isBystander = overflow.isShared && this.promptTokens < (window.known.size ?? 0) / 2
+    if (isBystander && head?.status === 500 && session.usage.crowdedOut++ < MAX_CROWDED_OUT) this.overflow = undefined
   }
 
   /** The error that OpenCode is to get in place of an overflow. */
@@ -84,17 +86,17 @@ export class Exchange {
     const { overflow, window, session } = this
     if (!overflow || this.request.kind === "other") return undefined
     const { compactionGuard, recoverOverflow } = this.runtime.settings
-    const size = overflow.window ?? window.probe?.window
+    const size = overflow.window ?? window.known.loaded
     const { ownPrompt = 0 } = session.usage
     // 2.x tries one compaction for each step. 1.x would go on for ever; its second drops the message that it replayed.
     const compactions = window.model.rules.major === 1 ? 2 : 1
     const isHopeless =
       this.request.kind === "step" && (++session.usage.overflows > compactions || ownPrompt >= (size ?? Infinity))
     const action = isHopeless && compactionGuard ? "stop" : recoverOverflow ? "compact" : "none"
-    window.log("overflow", { window: overflow.window, action })
+    window.report.log("overflow", { window: overflow.window, action })
     if (action !== "stop") return action === "compact" ? overflowError(overflow.message) : undefined
 
-    if (size && ownPrompt >= size) window.tellTooSmall(session, size)
+    if (size && ownPrompt >= size) window.report.tooSmall(session, size)
     // No figures or quotations from the server: OpenCode decides whether to retry by looking for words and status codes.
     const advice = enlargeAdvice(window.probe?.server, Math.max(ownPrompt, size ?? this.promptTokens))
     const message = `The request does not fit the model's window, and compacting cannot make it fit. ${advice}`
@@ -111,16 +113,18 @@ export class Exchange {
     const isCounted = reported.prompt > 0 && !this.wasTruncated(reported)
     const usage = isCounted ? reported : { ...reported, prompt: this.promptTokens }
     if (isCounted) session.usage.measured = { bytes: request.bytes, tokens: reported.prompt }
-    // The user has done as they were told, and given the server a larger window.
-    if (window.plan.tooSmall && reported.prompt > (window.learned ?? Infinity)) window.learned = undefined
+    // A count can include what the server dropped, so it only overrules a window that is of no use anyway.
+    if (window.plan.tooSmall) window.known.accepted(reported.prompt)
     session.usage.replied(usage, window.plan.compactAt)
     const depth = session.usage.emptyCallDepth(usage.prompt)
     if (depth && compactOnEmptyCalls) window.emptyCalls(session, depth)
     await window.replan(session)
+    // Not sooner: until the server has answered, its window may be another client's, or a proxy's mistake.
+    window.report.warnOfWindow(session)
 
     // 2.x makes an estimate of its own.
     if (isCounted || !estimateUsage || window.model.rules.major === 2) return undefined
-    window.logChange("usage", { source: "estimate", reported: reported.prompt ? "truncated" : "none" })
+    window.report.logChange("usage", { source: "estimate", reported: reported.prompt ? "truncated" : "none" })
     return usage
   }
 

@@ -1,12 +1,12 @@
-import type { LogFields } from "../runtime/log"
 import type { Runtime } from "../runtime/runtime"
 import { serverKey, type Answer, type Endpoint } from "./ask-server"
-import { withCompactionPoint, type CompactionRules } from "./compaction-point"
-import { Notices } from "./notices"
+import type { CompactionRules } from "./compaction-point"
+import { KnownWindow } from "./known-window"
+import { StoredPoint } from "./lowered-point"
 import { planLimits, USUAL_OWN_PROMPT, type Facts, type Plan } from "./plan-limits"
-import type { SessionUsage } from "./session-usage"
-import { readStore, saveLowered } from "./store"
+import { WindowReport } from "./report"
 import { ServerProbe } from "./server-probe"
+import type { SessionUsage } from "./session-usage"
 
 /** One model, as a host describes it. */
 export interface ManagedModel extends Pick<Facts, "declared" | "catalogue"> {
@@ -30,21 +30,16 @@ const LOWERED_SHARE = 0.75
 /** The floor is raised after one stall. Two mean that it could not be. */
 const MAX_STALLS = 2
 
-/** What is known of one model's window, and the limits that follow for the session at hand. */
+/** Keeps one model's limits in step with what is known of its window, for the session at hand. */
 export class ModelWindow {
   readonly name: string
+  readonly report: WindowReport
   plan: Plan
-  probe: ServerProbe | undefined
-  learned: number | undefined
+  known = new KnownWindow()
 
-  private readonly notices: Notices
   private server: string | undefined
-  private lowered: number | undefined
-  private storeRead = false
-  /** Kept for a store that cannot be written. */
-  private unsaved: number | undefined
+  private lowered: StoredPoint | undefined
   private latest: Session | undefined
-  private readonly lastLogged = new Map<string, string>()
 
   constructor(
     readonly model: ManagedModel,
@@ -52,8 +47,12 @@ export class ModelWindow {
     private readonly slowServers: Set<string>,
   ) {
     this.name = `${model.providerID}/${model.modelID}`
-    this.notices = new Notices(model.rules.major, model.providerID, model.modelID)
+    this.report = new WindowReport(runtime, this)
     this.plan = planLimits(this.facts(), model.rules)
+  }
+
+  get probe(): ServerProbe | undefined {
+    return this.known.probe
   }
 
   /** The address is known only from a request. What was learned at another address is dropped. */
@@ -61,10 +60,13 @@ export class ModelWindow {
     const server = serverKey(baseURL)
     if (server === this.server) return this
     this.server = server
-    this.learned = this.unsaved = undefined
-    this.storeRead = false
-    const asks = this.runtime.settings.askServer && !this.model.hosted && this.model.declared?.context !== 0
-    this.probe = asks ? new ServerProbe(this.slowServers, (answer) => this.answered(answer)) : undefined
+    const { runtime, model, name } = this
+    const asks = runtime.settings.askServer && !model.hosted && model.declared?.context !== 0
+    this.known = new KnownWindow(
+      asks ? new ServerProbe(this.slowServers, (answer) => this.answered(answer)) : undefined,
+    )
+    if (runtime.settings.compactOnEmptyCalls)
+      this.lowered = new StoredPoint(runtime, { server, model: model.apiID, name })
     return this
   }
 
@@ -77,11 +79,11 @@ export class ModelWindow {
       if (!declared?.context) await this.probe?.settled
     }
     await this.replan(session)
+    this.report.warnOfWindow(session)
   }
 
-  /** Another process, or `toolmend reset`, may have changed the store since the last prompt. */
   promptStarted(): void {
-    this.storeRead = false
+    this.lowered?.readAgain()
     this.probe?.promptStarted()
   }
 
@@ -91,124 +93,62 @@ export class ModelWindow {
    */
   async replan(session: Session, provisional = false): Promise<void> {
     this.latest = session
-    const facts = this.facts(session.usage.model === this ? session.usage : undefined)
+    const facts = this.facts(session)
     this.plan = planLimits(facts, this.model.rules)
-    const { source, window, limit, compactAt, setBy } = this.plan
-    const inForce = source !== "default" || this.runtime.settings.defaultLimit || (facts.compactAt ?? facts.lowered)
-    const point = compactAt === Infinity ? "never" : compactAt
-    const decision = { source, window, output: limit.output, "compact-at": point, by: setBy }
-    if (!provisional) this.logChange("limit", inForce ? decision : { source: "none" })
-    this.warnOfWindow(session, facts)
-    await this.model.apply(inForce ? this.plan : undefined)
+    const isWanted = this.runtime.settings.defaultLimit || (facts.compactAt ?? facts.lowered)
+    const inForce = this.plan.source !== "default" || isWanted ? this.plan : undefined
+    if (!provisional) this.report.planned(inForce)
+    await this.model.apply(inForce)
   }
 
   /** Lowers the compaction point below the depth at which the model's calls came empty, or says how to. */
   emptyCalls(session: Session, depth: number): void {
-    const { declared = {}, rules, apiID } = this.model
+    const { declared = {}, rules } = this.model
     const compactAt = Math.min(Math.floor(depth * LOWERED_SHARE), this.plan.compactAt)
-    const isOff = rules.auto === false || declared.context === 0
-    if (isOff || declared.context || declared.input) {
-      const { input = compactAt } = isOff ? {} : withCompactionPoint(this.plan.limit, compactAt, rules)
-      const advice = isOff ? this.notices.compactItYourself(depth) : this.notices.lowerItYourself(depth, input)
-      this.log("empty-calls", { tokens: depth, action: "advised" })
-      return this.tell(session, `empty-calls ${session.id}`, advice)
-    }
-    const point = {
-      server: this.server ?? "",
-      model: apiID,
-      name: this.name,
-      compactAt,
-      time: new Date().toISOString(),
-    }
-    const saved = this.runtime.guard("context-store", () => (saveLowered(point), true))
-    if (!saved) this.unsaved = Math.min(compactAt, this.unsaved ?? Infinity)
-    this.storeRead = false
-    this.log("empty-calls", { tokens: depth, action: "lowered", "compact-at": compactAt })
-    this.tell(session, `lowered ${compactAt}`, this.notices.lowered(depth, compactAt))
+    const isTheUsers = rules.auto === false || declared.context !== undefined || declared.input
+    if (isTheUsers) return this.report.adviseLowering(session, depth, compactAt)
+    this.lowered?.lower(compactAt)
+    this.report.lowered(session, depth, compactAt)
   }
 
   /** A session was compacted because it reached the model's point. */
   reachedPoint(session: Session): void {
-    const { source, setBy, compactAt } = this.plan
-    const isDefault = source === "default" && setBy === "window"
-    if (isDefault && !this.runtime.settings.defaultLimit) return
-    this.log("compaction", { source, "compact-at": compactAt, by: setBy })
-    if (isDefault && !this.model.declared?.input) this.tell(session, "default", this.notices.defaultUsed(compactAt))
+    const { setBy, compactAt } = this.plan
+    this.report.compacted(session)
+    // A session that one large result carried over the point says nothing about calls near it.
+    if (session.usage.takeSoundDepth() < compactAt / 2 || setBy !== "lowered") return
+    const before = this.lowered?.compactAt
+    const usual = planLimits({ ...this.facts(session), lowered: undefined }, this.model.rules).compactAt
+    this.lowered?.passed(usual)
+    const after = this.lowered?.compactAt
+    if (after !== before) this.report.log("point-raised", { "compact-at": after ?? usual })
   }
 
   /** Whether the session would only compact again if it went on. If so, the user is told. */
   isStalled(session: Session): boolean {
-    if (!this.runtime.settings.compactionGuard || session.usage.stalls < MAX_STALLS) return false
-    this.log("compaction-stalled", { source: this.plan.source, "compact-at": this.plan.compactAt })
-    this.tell(session, `stalled ${session.id}`, this.notices.stalled())
-    return true
+    const isStalled = this.runtime.settings.compactionGuard && session.usage.stalls >= MAX_STALLS
+    if (isStalled) this.report.stalled(session)
+    return isStalled
   }
 
-  tellTooSmall(session: Session, window: number): void {
-    const needed = Math.max(session.usage.ownPrompt ?? 0, session.usage.stalledAt ?? 0)
-    const declared = this.plan.source === "declared" && this.plan.window <= window
-    this.logChange("window-too-small", { window, server: this.probe?.server })
-    this.tell(session, `too-small ${window}`, this.notices.tooSmall(window, needed, this.probe?.server, declared))
-  }
-
-  /** Tells the user, once for this model and `topic`. */
-  private tell(session: Session, topic: string, message: string): void {
-    this.runtime.notify(message, { sessionID: session.id, once: `${topic} ${this.name}` })
-  }
-
-  log(event: string, fields: LogFields): void {
-    this.runtime.log(event, { ...fields, model: this.name })
-  }
-
-  /** Logs an event unless it would repeat the last of its kind. */
-  logChange(event: string, fields: LogFields): void {
-    const text = JSON.stringify(fields)
-    if (this.lastLogged.get(event) !== text) this.log(event, fields)
-    this.lastLogged.set(event, text)
-  }
-
-  private facts(usage?: SessionUsage): Facts {
+  facts(session?: Session): Facts {
     const { compactAt, compactionGuard } = this.runtime.settings
     const { declared, catalogue, hosted } = this.model
-    // LiteLLM only repeats what its config says, so the server behind it knows better.
-    const overruled = this.probe?.server === "litellm" && (this.learned ?? Infinity) < (this.probe.window ?? 0)
+    const usage = compactionGuard && session?.usage.model === this ? session.usage : undefined
     return {
       declared,
       catalogue,
-      loaded: overruled ? undefined : this.probe?.window,
-      learned: this.learned,
+      loaded: this.known.loaded,
+      learned: this.known.learned,
       compactAt: hosted ? undefined : compactAt,
-      lowered: this.loweredPoint(),
-      ...(compactionGuard && { ownPrompt: usage?.ownPrompt, stalledAt: usage?.stalledAt }),
+      lowered: this.lowered?.compactAt,
+      ownPrompt: usage?.ownPrompt,
+      stalledAt: usage?.stalledAt,
     }
-  }
-
-  private loweredPoint(): number | undefined {
-    if (!this.storeRead && this.server && this.runtime.settings.compactOnEmptyCalls) {
-      this.storeRead = true
-      const points = this.runtime.guard("context-store", () => readStore().lowered)
-      this.lowered = points?.find(
-        ({ server, model }) => server === this.server && model === this.model.apiID,
-      )?.compactAt
-    }
-    return this.unsaved ?? this.lowered
-  }
-
-  private warnOfWindow(session: Session, facts: Facts): void {
-    if (!this.runtime.settings.compactionGuard || !facts.ownPrompt) return
-    const { source, window, tooSmall, compactAt } = this.plan
-    const real = facts.loaded ?? facts.learned ?? Infinity
-    if (tooSmall) return this.tellTooSmall(session, window)
-    if (source !== "declared" || real >= window) return
-    if (planLimits({ ...facts, declared: undefined }, this.model.rules).tooSmall)
-      return this.tellTooSmall(session, real)
-    if (compactAt < real) return
-    this.logChange("limit-over-window", { declared: window, window: real })
-    this.tell(session, `over-declared ${real}`, this.notices.overDeclared(window, real))
   }
 
   private answered(answer: Answer): void {
-    this.logChange("window", answer)
+    this.report.logChange("window", answer)
     if (this.latest) this.replan(this.latest).catch((error: unknown) => this.runtime.failed("context", error))
   }
 }

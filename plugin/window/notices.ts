@@ -44,7 +44,7 @@ export class Notices {
   lowered(depth: number, point: number): string {
     return (
       `${this.emptyCalls(depth)} Compacting, and from now on at ${tokens(point)}. ` +
-      `To undo that, run: toolmend reset ${this.name}`
+      `The point rises again while its calls work. To undo it at once, run: toolmend reset ${this.name}`
     )
   }
 

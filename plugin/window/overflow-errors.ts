@@ -9,24 +9,36 @@ export interface Overflow {
   promptTokens?: number
   /** The server counts `max_tokens` against the window, so the prompt alone might fit. */
   countsOutput: boolean
+  /** The cache that parallel requests share is full, which ends them all, however small. */
+  isShared: boolean
 }
 
 const ROOM = String.raw`(?:context[ _-]?(?:length|window|size|limit)|n_ctx|num_ctx|kv cache|token limit|max[ _](?:input|total)[ _]tokens|max(?:imum)?[ _](?:model|seq(?:uence)?|prompt|(?:allowed )?input|allowed|context)[ _]len(?:gth)?)`
 const EXCESS = String.raw`(?:exceed|overflow|too (?:long|large|big|small)|(?:longer|larger|greater|more) than|not fit|reached|is full)`
 
 const SIGNS = [
-  // llama.cpp, LM Studio, Ollama, vLLM, SGLang, LiteLLM, Mistral
+  // llama.cpp, LM Studio, Ollama, vLLM, SGLang, LiteLLM, OpenAI, Mistral, Together
   new RegExp(`${EXCESS}.{0,120}${ROOM}|${ROOM}.{0,120}${EXCESS}`, "is"),
-  // vLLM, OpenAI, xAI
+  // vLLM, OpenAI, OpenRouter; "prompt" is xAI's
   /max(?:imum)? (?:context|prompt) length is \d/i,
-  // LM Studio, and other servers built on llama.cpp
-  /context (?:length (?:is|of) only|size is) \d|n_keep.{0,30}>=? ?n_ctx|context (?:overflow|is full)/i,
+  // vLLM
+  /context length is only \d/i,
+  // LM Studio
+  /context length of only \d|n_keep.{0,30}>=? ?n_ctx|context overflow/i,
+  // DS4
+  /context size is \d/i,
   // Ollama, Anthropic, Bedrock
-  /(?:prompt|input|conversation)(?: is| was)? too long|too many (?:input |prompt )?tokens/i,
+  /(?:prompt|input)(?: is| was)? too long/i,
+  // Ollama, when it has dropped the user's message to make room and Qwen's template misses it
+  /no user query found in messages/i,
   // Text Generation Inference
   /`inputs`.{0,40}must (?:be <=|have less than) \d/i,
-  // Groq, GitHub Copilot
-  /reduce the length of the (?:messages|prompt)|exceeds the limit of \d+ tokens/i,
+  // Groq
+  /reduce the length of the (?:messages|prompt)/i,
+  // GitHub Copilot
+  /token count of \d+ exceeds the limit of \d/i,
+  // No server in particular
+  /context is full|conversation(?: is| was)? too long|too many (?:input |prompt )?tokens|exceeds the limit of \d+ tokens/i,
 ]
 /** Quotas, a model that does not fit in memory, and errors that quote the request or the reply. */
 const OTHER_FAULTS =
@@ -44,6 +56,8 @@ const PROMPT = new RegExp(
   "i",
 )
 const OUTPUT = /max_(?:new_|completion_)?tokens|output tokens|the (?:completion|output)/i
+/** llama.cpp, LM Studio */
+const SHARED = /context size has been exceeded/i
 const MAX_MESSAGE_LENGTH = 2000
 
 /** Reads the body of an error response, or the data of an error event. */
@@ -57,6 +71,7 @@ export function readOverflow(body: string): Overflow | undefined {
     window: asWindow(error.n_ctx) ?? asWindow(countIn(message, WINDOWS)),
     promptTokens: typeof error.n_prompt_tokens === "number" ? error.n_prompt_tokens : countIn(message, [PROMPT]),
     countsOutput: OUTPUT.test(message),
+    isShared: SHARED.test(message),
   }
 }
 

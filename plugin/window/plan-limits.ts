@@ -1,4 +1,12 @@
-import { compactionPoint, OUTPUT_MAX, reservedOf, withCompactionPoint, type CompactionRules } from "./compaction-point"
+import {
+  compactionPoint,
+  maxOutput,
+  OUTPUT_MAX,
+  V2_ASSUMED_CONTEXT,
+  reservedOf,
+  withCompactionPoint,
+  type CompactionRules,
+} from "./compaction-point"
 import { DEFAULT_COMPACT_AT, withDefaultLimit, type Limit } from "./default-limit"
 
 /** All that is known about one model's window. Sizes are in tokens. */
@@ -24,8 +32,10 @@ export interface Plan {
   /** Where the window comes from. */
   source: "declared" | "server" | "overflow" | "catalogue" | "default"
   window: number
-  /** What OpenCode is to be given. */
+  /** What OpenCode is to be given. Its `output` is the room that compaction keeps free for a reply. */
   limit: Limit
+  /** The `max_tokens` to ask for where there is room: no less than OpenCode would by itself. */
+  maxReply: number
   /** Where OpenCode then compacts. `Infinity` is never. */
   compactAt: number
   /** What put the point there. `floor` means that it was raised, for compaction to free anything. */
@@ -50,10 +60,12 @@ export function planLimits(facts: Facts, configured: CompactionRules): Plan {
   const declared = setFields(facts.declared)
   const { source, limit: base, point: usual } = startingPoint(facts, declared, rules)
   const window = base.context
+  const stockReply = maxOutput({ ...base, output: facts.declared?.output ?? facts.catalogue?.output ?? 0 }, rules)
   const plan = (derived: Limit, setBy: Plan["setBy"], tooSmall = false): Plan => {
     const limit = { ...derived, ...declared }
     const compactAt = limit.input === NEVER ? Infinity : compactionPoint(limit, configured)
-    return { source, window, limit, compactAt, setBy, tooSmall }
+    const maxReply = Math.max(stockReply, maxOutput(limit, rules))
+    return { source, window, limit, maxReply, compactAt, setBy, tooSmall }
   }
   if (window === 0 || declared.input) return plan(base, "window")
 
@@ -66,8 +78,9 @@ export function planLimits(facts: Facts, configured: CompactionRules): Plan {
   const setBy = point > wanted ? "floor" : wanted < chosen ? "lowered" : chosen === usual ? "window" : "option"
 
   if (source === "default") {
-    // The window is only a guess, and must not stand in the way of a later point.
-    const context = point > usual ? Math.max(window, 2 * point) : window
+    // The window is only a guess, and must not stand in the way of a later point, or of a long reply on 2.x.
+    const replyNeeds = rules.major === 2 ? Math.min(V2_ASSUMED_CONTEXT, point + 2 * stockReply) : 0
+    const context = Math.max(window, point > usual ? 2 * point : 0, replyNeeds)
     return plan(withCompactionPoint({ ...base, context }, point, rules), setBy)
   }
   if (point === compactionPoint(base, rules)) return plan(base, setBy)

@@ -76,9 +76,10 @@ export class ServerProbe {
   }
 
   private async answerOf(endpoint: Endpoint): Promise<Answer> {
-    const answer = await askServer(endpoint, { timeoutMs: GIVE_UP_MS, server: this.server })
+    const asking = { timeoutMs: GIVE_UP_MS, isInUse: true }
+    const answer = await askServer(endpoint, { ...asking, server: this.server })
     const replaced = this.server && answer.state === "unknown"
-    return replaced ? askServer(endpoint, { timeoutMs: GIVE_UP_MS }) : answer
+    return replaced ? askServer(endpoint, asking) : answer
   }
 
   private take(answer: Answer): void {

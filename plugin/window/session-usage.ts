@@ -23,6 +23,10 @@ export class SessionUsage {
   stalls = 0
   /** Overflow errors since the last reply. */
   overflows = 0
+  /** Refusals since the last reply that other requests probably caused. */
+  crowdedOut = 0
+  /** The size of the next prompt by OpenCode's own record, for a request that we do not see. */
+  recordedPrompt: number | undefined
 
   /** The server's last count. */
   measured: { bytes: number; tokens: number } | undefined
@@ -31,6 +35,9 @@ export class SessionUsage {
   private leftUnderPoint = false
   private unplacedCalls: boolean[] = []
   private emptyDepths: number[] = []
+  /** The depth of the latest call, unless a deep one has come empty since the last compaction. */
+  private soundDepth: number | "failed" = 0
+  private compactedSoundAt = 0
 
   promptStarted(): void {
     this.ownPrompt = undefined
@@ -52,6 +59,15 @@ export class SessionUsage {
     this.leftUnderPoint = false
     this.measured = undefined
     this.emptyDepths = []
+    this.compactedSoundAt = this.soundDepth === "failed" ? 0 : this.soundDepth
+    this.soundDepth = 0
+  }
+
+  /** How deep the model's calls were seen to work before the latest compaction. It is given only once. */
+  takeSoundDepth(): number {
+    const depth = this.compactedSoundAt
+    this.compactedSoundAt = 0
+    return depth
   }
 
   /** The tokens in a request of this size, from the server's last count where there is one. */
@@ -66,7 +82,7 @@ export class SessionUsage {
   }
 
   replied({ prompt, completion }: Tokens, compactAt: number): void {
-    this.overflows = 0
+    this.overflows = this.crowdedOut = 0
     if (this.stepsSinceCompaction !== 1) return
     const size = prompt + Math.min(completion, BRIEF_REPLY)
     this.leftUnderPoint = size < compactAt
@@ -79,6 +95,8 @@ export class SessionUsage {
     let depth: number | undefined
     for (const empty of this.unplacedCalls.splice(0)) {
       this.emptyDepths = empty && prompt > DEEP_TOKENS ? [...this.emptyDepths, prompt] : []
+      if (this.emptyDepths.length > 0) this.soundDepth = "failed"
+      else if (!empty && this.soundDepth !== "failed") this.soundDepth = prompt
       if (this.emptyDepths.length === 2) depth = this.emptyDepths.splice(0)[0]
     }
     return depth

@@ -14,7 +14,13 @@ export interface LoweredPoint {
   compactAt: number
   /** When it was lowered, as an ISO time. */
   time: string
+  /** How often it had to be lowered again. */
+  relapses?: number
+  /** The sessions that have reached it with their calls intact, since it last moved. */
+  passes?: number
 }
+
+export type Place = Pick<LoweredPoint, "server" | "model" | "name">
 
 interface Stored {
   lowered: LoweredPoint[]
@@ -24,6 +30,7 @@ interface Stored {
 
 export const storeFile: string = path.join(dataDirectory, "toolmend-context.json")
 
+/** An added field needs no new version: every release keeps the fields of a point that it does not know. */
 const VERSION = 1
 const LOCK_PATIENCE_MS = 1000
 
@@ -45,13 +52,22 @@ export function readStore(file = storeFile): Stored {
   return { lowered: data.lowered.filter(isPoint), windows: Object.fromEntries(windows) as Stored["windows"] }
 }
 
-/** Stores a point, unless another process has stored a lower one. */
-export function saveLowered(point: LoweredPoint, file = storeFile): void {
+export function samePlace(one: Place, other: Place): boolean {
+  return one.server === other.server && one.model === other.model
+}
+
+/** Replaces or removes the point of one server and model, and gives the new one. */
+export function updateLowered(
+  place: Place,
+  change: (point: LoweredPoint | undefined) => LoweredPoint | undefined,
+  file = storeFile,
+): LoweredPoint | undefined {
+  let point: LoweredPoint | undefined
   update(file, (stored) => {
-    const same = (each: LoweredPoint) => each.server === point.server && each.model === point.model
-    if (stored.lowered.some((each) => same(each) && each.compactAt <= point.compactAt)) return
-    stored.lowered = [...stored.lowered.filter((each) => !same(each)), point]
+    point = change(stored.lowered.find((each) => samePlace(each, place)))
+    stored.lowered = stored.lowered.filter((each) => !samePlace(each, place)).concat(point ?? [])
   })
+  return point
 }
 
 export function saveWindow(name: string, window: number, file = storeFile): void {
@@ -109,7 +125,7 @@ function isPoint(value: unknown): value is LoweredPoint {
   return (
     isRecord(value) &&
     [value.server, value.model, value.name, value.time].every((each) => typeof each === "string") &&
-    isCount(value.compactAt)
+    [value.compactAt, value.relapses || 1, value.passes || 1].every(isCount)
   )
 }
 

@@ -29,9 +29,16 @@ export class ModelRequest {
     return (this.spelled ??= JSON.stringify(this.body))
   }
 
-  /** Its size, with each inline image at what it costs. Quotes in a message are escaped, so none can pass for one. */
+  /**
+   * Its size as the model gets it: with each inline image at what it costs, and without the reasoning of earlier turns,
+   * which chat templates drop. Quotes in a message are escaped, so none can pass for an image.
+   */
   get bytes(): number {
     const excess = Array.from(this.text.matchAll(INLINE_MEDIA), ([media]) => Math.max(0, media.length - MEDIA_BYTES))
+    const { messages } = this.body
+    const earlier = messages.slice(0, messages.findLastIndex(({ role }) => role === "user") + 1)
+    const dropped = earlier.flatMap((message) => [message.reasoning_content, message.reasoning])
+    for (const text of dropped) if (typeof text === "string") excess.push(Buffer.byteLength(JSON.stringify(text)))
     return excess.reduce((bytes, each) => bytes - each, Buffer.byteLength(this.text))
   }
 

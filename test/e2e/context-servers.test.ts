@@ -1,12 +1,13 @@
-import { afterAll, describe, expect, test } from "bun:test"
+import { afterAll, beforeAll, describe, expect, test } from "bun:test"
 import { execFileSync } from "node:child_process"
 import fs from "node:fs"
 import os from "node:os"
 import path from "node:path"
 import { askServer } from "../../plugin/window/ask-server"
 import { readOverflow } from "../../plugin/window/overflow-errors"
-import { repository, sandboxFor, withPlugin } from "../support/builds"
-import { playContext } from "../support/compaction-script"
+import { startScriptedModel } from "../../scripts/sandbox/scripted-model"
+import { repository, sandboxFor, stock, withPlugin } from "../support/builds"
+import { at, playContext, refusal, stepsThen, timelineOf } from "../support/compaction-script"
 import { KEY, KEY_HEADER, startServer } from "../support/real-servers"
 import { tinyGguf } from "../support/tiny-gguf"
 
@@ -143,4 +144,63 @@ describe.skipIf(!Bun.which("ollama"))("the real Ollama (needs ollama on PATH)", 
       box.remove()
     }
   })
+})
+
+describe.skipIf(!Bun.which("litellm"))("the real LiteLLM (needs litellm on PATH)", () => {
+  const key = "sk-toolmend-test-on-loopback"
+  let reply = stepsThen([])
+  let model: Awaited<ReturnType<typeof startScriptedModel>>
+  let server: Awaited<ReturnType<typeof startServer>>
+
+  beforeAll(async () => {
+    model = await startScriptedModel({ reply: (request) => reply(request) })
+    const deployment = (model_name: string, params: object, model_info = {}) => ({
+      model_name,
+      litellm_params: { api_base: model.baseURL, api_key: "unused", ...params },
+      model_info,
+    })
+    const model_list = [
+      deployment("m", { model: "openai/m" }, { max_input_tokens: 200_000 }),
+      deployment("silent", { model: "openai/unheard-of" }),
+      deployment("namesake", { model: "openai/gpt-4" }),
+      deployment("priced", { model: "openai/own" }, { max_input_tokens: 50_000, input_cost_per_token: 0.000001 }),
+      deployment("ollama", { model: "ollama/llama3" }),
+      deployment("ollama-sized", { model: "ollama_chat/llama3", num_ctx: 16_384 }),
+    ]
+    const config = path.join(home, "litellm.yaml")
+    fs.writeFileSync(config, JSON.stringify({ model_list, router_settings: { num_retries: 0 } }))
+    server = await startServer(home, "/health/liveliness", (port) => ({
+      command: ["litellm", "--config", config, "--host", "127.0.0.1", "--port", `${port}`],
+      // Or it would download its price table.
+      env: { LITELLM_LOCAL_MODEL_COST_MAP: "True", LITELLM_MASTER_KEY: key },
+    }))
+  }, 300_000)
+  afterAll(() => {
+    server?.[Symbol.dispose]()
+    model?.close()
+  })
+
+  test.each([
+    ["m", 200_000],
+    ["silent", undefined],
+    ["namesake", undefined],
+    ["priced", 50_000],
+    ["ollama", undefined],
+    ["ollama-sized", 16_384],
+  ])("the deployment %s has the window %p", async (name, window) => {
+    const endpoint = { baseURL: server.baseURL, model: name, headers: { authorization: `Bearer ${key}` } }
+    const expected = window ? { state: "loaded", window } : { state: "unloaded" }
+    expect<object>(await askServer(endpoint, { timeoutMs: 60_000 })).toEqual({ ...expected, server: "litellm" })
+  })
+
+  test.each([stock.v1, stock.v2, withPlugin.v1, withPlugin.v2])(
+    "$name works deep into the stated window; only toolmend learns from the server behind it",
+    async (target) => {
+      const overflow = refusal("request (101000 tokens) exceeds the available context size (98304 tokens)")
+      reply = stepsThen([at(9000), at(70_000), at(90_000), overflow, at(68_000), at(69_000)])
+      const run = await playContext(target, { baseURL: server.baseURL, connection: { apiKey: key } })
+      expect(timelineOf(model.requests.splice(0))).toBe(target.plugin ? "....C..C." : "....C...")
+      if (target.plugin) expect(run.log).toMatch(/source=server window=200000.*source=overflow window=98304/s)
+    },
+  )
 })

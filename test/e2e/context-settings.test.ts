@@ -23,7 +23,7 @@ eachTarget([withPlugin.v1], (target) => {
       reply: stepsThen([at(23_000), at(24_000)]),
     })
     expect(run.timeline).toBe("..C.")
-    expect(maxTokens(run.requests[0])).toBe(8000)
+    expect(maxTokens(run.requests[0])).toBeWithin(20_000, 32_000 - tokensIn(run.requests[0]))
   })
 
   test("a declared input that can never be met ends the turn, with the reason", async () => {
@@ -98,7 +98,9 @@ eachTarget([withPlugin.v1, withPlugin.v2], (target) => {
       box.configure({ baseURL: model.baseURL, plugins: [{ spec: repository }] })
       await box.exec(["run", ...standalone, "--model", "local/m", "go"])
       expect(timelineOf(model.requests.filter((request) => !isTitle(request)))).toBe("..C...")
-      expect(model.requests.filter(isTitle).map((request) => maxTokens(request) <= 8192)).toEqual([true])
+      expect(model.requests.filter(isTitle).map((request) => tokensIn(request) + maxTokens(request) <= 32_768)).toEqual(
+        [true],
+      )
     } finally {
       model.close()
       box.remove()

@@ -12,6 +12,10 @@ const SUMMARY = { text: "## Objective\n- Look at the files." }
 const MAX_REQUESTS = 60
 
 export const LM_STUDIO_OVERFLOW = "Cannot truncate prompt with n_keep (35128) >= n_ctx (32768)"
+/** vLLM's count of the prompt ends at the first token that does not fit. */
+export const vllmOverflow = (window: number, output: number) =>
+  `This model's maximum context length is ${window} tokens. However, you requested ${output} output tokens ` +
+  `and your prompt contains at least ${window - output + 1} input tokens, for a total of at least ${window + 1} tokens.`
 export const tokensIn = (request: ChatRequest) => Math.ceil(JSON.stringify(request).length / 4)
 
 export function isCompaction({ messages, tools }: ChatRequest) {

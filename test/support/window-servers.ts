@@ -47,7 +47,34 @@ export const windowServers = {
       data: [null, 2 * window(), window()].map((size) => ({ model_name: "m", model_info: { max_input_tokens: size } })),
     }),
   }),
+  "llama-swap": (window) => llamaSwap(window).routes,
+  proxy: (window) => ({
+    "/v1/models": () => ({
+      data: [
+        { id: "other", context_length: 999 },
+        { id: "m", owned_by: "a-gateway", context_length: window() },
+      ],
+    }),
+  }),
 } satisfies Record<string, (window: () => number) => Routes>
+
+/** llama-swap, which starts a model for any question about it. `loads` are the questions that would have. */
+export function llamaSwap(window: () => number, state = () => (window() ? "ready" : undefined)) {
+  const loads: string[] = []
+  const props = (url: URL) => {
+    if (url.pathname === "/props" && !url.searchParams.has("model")) return undefined
+    if (state() !== "ready") loads.push(url.href)
+    return { default_generation_settings: { n_ctx: window() } }
+  }
+  const card = { id: "m", owned_by: "llama-swap", meta: { llamaswap: { aliases: ["nickname"] } } }
+  const routes: Routes = {
+    "/v1/models": () => ({ data: [{ ...card, status: { value: state() ? "loaded" : "unloaded" } }] }),
+    "/running": () => ({ running: state() ? [{ model: "m", state: state() }] : [] }),
+    "/props": props,
+    "/upstream/m/props": props,
+  }
+  return { routes, loads }
+}
 
 /** A request handler for `routes`, which records what it is asked. */
 export function serve(routes: Routes, prefix = "") {

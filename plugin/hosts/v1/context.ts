@@ -3,7 +3,9 @@ import { fitWindow } from "../../turn/fit-window"
 import { maxOutput } from "../../window/compaction-point"
 import type { ModelWindow } from "../../window/model-window"
 import { ModelWindows } from "../../window/model-windows"
+import { unreadReply } from "../../window/reply-room"
 import { describeModel, endpointOf, recallWindows, type LiveModel, type LiveProvider } from "./context-model"
+import { promptOf } from "./context-prompt"
 import { kindOf } from "./fetch-pipeline"
 import type { Feature } from "./mount"
 
@@ -37,6 +39,11 @@ export const context: Feature = (runtime, _, pipeline): Hooks => {
 
     "chat.message": async () => windows.promptStarted(),
 
+    "experimental.chat.messages.transform": runtime.safely("context", (_, { messages }) => {
+      const id = messages.at(-1)?.info.sessionID
+      if (id) pipeline.session(id).usage.recordedPrompt = promptOf(messages)
+    }),
+
     "chat.params": runtime.safely("context", async ({ sessionID, agent, model, provider }, params) => {
       const session = pipeline.session(sessionID)
       const isNew = !windows.get(model)
@@ -46,7 +53,10 @@ export const context: Feature = (runtime, _, pipeline): Hooks => {
       if (isStep) session.usage.stepStarted(window)
       if (isStep && !isRead) await window.beforeUnreadStep(session, endpointOf(model, provider.info ?? provider))
       else await window.replan(session, isNew && isRead)
-      if (params.maxOutputTokens === before) params.maxOutputTokens = maxOutput(model.limit, window.model.rules)
+      // Any other number is one that another plugin chose.
+      if (params.maxOutputTokens !== before) return
+      const prompt = isStep ? session.usage.recordedPrompt : undefined
+      params.maxOutputTokens = isRead ? window.plan.maxReply : unreadReply(window, prompt)
     }),
 
     "experimental.session.compacting": async ({ sessionID }) => pipeline.session(sessionID).usage.compactionStarted(),

@@ -65,12 +65,6 @@ export class ModelLimits {
     return (entry.inspected ??= this.findDeclared(entry))
   }
 
-  /** The output limit that OpenCode has for a model now. */
-  outputOf(ref: ModelRef): number {
-    const { inForce, original } = this.entryOf(ref)
-    return (inForce ?? original?.limit)?.output ?? 0
-  }
-
   async set(ref: ModelRef, limit: Limit | undefined): Promise<void> {
     const entry = this.entryOf(ref)
     if (entry.inspected && !isDeepStrictEqual(entry.inForce, limit)) {

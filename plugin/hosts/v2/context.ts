@@ -21,7 +21,7 @@ export const context: Feature = async (runtime, host, pipeline) => {
 
   pipeline.use("window", (next, turn) => {
     const window = windows.get(turn.model)
-    return window ? fitWindow(runtime, window, next, { ...turn, assumedOutput: limits.outputOf(turn.model) }) : next
+    return window ? fitWindow(runtime, window, next, turn) : next
   })
 
   async function windowOf(ref: ModelRef, baseURL: string): Promise<ModelWindow> {
@@ -35,7 +35,8 @@ export const context: Feature = async (runtime, host, pipeline) => {
       modelID: ref.id,
       hosted: isHosted({ ...inspected, baseURL }),
       rules,
-      apply: (plan) => limits.set(ref, plan?.limit),
+      // 2.x does not compact by `output`, and fits `max_tokens` to the prompt itself.
+      apply: (plan) => limits.set(ref, plan && { ...plan.limit, output: plan.maxReply }),
     })
   }
 

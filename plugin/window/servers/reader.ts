@@ -1,6 +1,7 @@
 import { isRecord } from "../../runtime/json-schema"
 
-export type ServerKind = "llama.cpp" | "lmstudio" | "ollama" | "vllm" | "sglang" | "litellm"
+/** A `proxy` is any other server whose list of models states a window. */
+export type ServerKind = "llama.cpp" | "lmstudio" | "ollama" | "vllm" | "sglang" | "litellm" | "llama-swap" | "proxy"
 
 /** A server that was recognised. It has no `window` while the model is not loaded, or if it does not say. */
 export interface Reading {
@@ -22,6 +23,11 @@ export function asWindow(value: unknown): number | undefined {
   return typeof value === "number" && Number.isInteger(value) && value >= MIN_WINDOW && value <= MAX_WINDOW
     ? value
     : undefined
+}
+
+/** The entries of `/v1/models`. */
+export async function modelCards(get: Get): Promise<Record<string, unknown>[]> {
+  return rows(await get("/models", { api: true }), "data") ?? []
 }
 
 export function field(value: unknown, ...path: string[]): unknown {

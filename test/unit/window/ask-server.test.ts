@@ -3,7 +3,7 @@ import { askServer, serverKey, type Answer } from "../../../plugin/window/ask-se
 import { isHosted } from "../../../plugin/window/hosted-providers"
 import { ServerProbe } from "../../../plugin/window/server-probe"
 import { startScriptedModel, type Script, type ScriptedModel } from "../../../scripts/sandbox/scripted-model"
-import { serve, windowServers, type Routes } from "../../support/window-servers"
+import { llamaSwap, serve, windowServers, type Routes } from "../../support/window-servers"
 
 const patient = { timeoutMs: 60_000 }
 const started: ScriptedModel[] = []
@@ -19,9 +19,12 @@ test.each(Object.entries(windowServers))("%s gives its loaded window", async (se
   expect(await ask(routes(() => 32_768))).toEqual({ state: "loaded", server, window: 32_768 } as Answer)
 })
 
-test.each(["lmstudio", "ollama", "litellm"] as const)("%s with nothing loaded gives no window", async (server) => {
-  expect(await ask(windowServers[server](() => 0))).toEqual({ state: "unloaded", server })
-})
+test.each(["lmstudio", "ollama", "litellm", "llama-swap"] as const)(
+  "%s with nothing loaded gives no window",
+  async (server) => {
+    expect(await ask(windowServers[server](() => 0))).toEqual({ state: "unloaded", server })
+  },
+)
 
 test("an older LM Studio, which answers unknown paths with 200", async () => {
   const data = [{ id: "m", state: "loaded", max_context_length: 131_072, loaded_context_length: 8192 }]
@@ -40,6 +43,88 @@ test("a llama.cpp router is never asked about a model without autoload=false", a
   expect(server.asked.map(({ url }) => url).filter((url) => url.includes("?"))).toEqual([
     "/props?model=a+b%26c&autoload=false",
   ])
+})
+
+test.each([undefined, "starting", "stopping"])("llama-swap is not asked about a model that is %s", async (state) => {
+  const { routes, loads } = llamaSwap(
+    () => 8192,
+    () => state,
+  )
+  expect(await ask(routes)).toEqual({ state: "unloaded", server: "llama-swap" })
+  expect(loads).toEqual([])
+})
+
+test("llama-swap gives the window under an alias, in an older release, for vLLM, and from its config", async () => {
+  const { routes } = llamaSwap(() => 8192)
+  const without = (...paths: string[]) => ({
+    ...routes,
+    ...Object.fromEntries(paths.map((path) => [path, () => undefined])),
+  })
+  const vllm = { "/upstream/m/v1/models": () => ({ data: [{ id: "any", max_model_len: 8192 }] }) }
+  const card = { id: "m", owned_by: "llama-swap", context_length: 8192, meta: { n_ctx: 8192 } }
+  const answers = [
+    await askServer({ ...(await endpointOf(serve(routes).other)), model: "nickname" }, patient),
+    await ask(without("/props")),
+    await ask(without("/running")),
+    await ask({ ...without("/props", "/upstream/m/props"), ...vllm }),
+    await ask({ "/v1/models": () => ({ data: [card] }) }),
+  ]
+  expect(answers).toEqual(Array(5).fill({ state: "loaded", server: "llama-swap", window: 8192 }))
+})
+
+test("an address under llama-swap's /upstream is asked only beside a request that loads the model anyway", async () => {
+  const server = serve(
+    windowServers["llama.cpp"](() => 8192),
+    "/upstream/m",
+  )
+  const { baseURL, model } = await endpointOf(server.other)
+  const endpoint = { baseURL: baseURL.replace("/v1", "/upstream/m/v1"), model }
+  expect([await askServer(endpoint, patient), server.asked]).toEqual([{ state: "unloaded", server: "llama-swap" }, []])
+  expect(await askServer(endpoint, { ...patient, isInUse: true })).toMatchObject({ window: 8192 })
+})
+
+test.each([
+  [{ context_window: 131_072 }, 131_072],
+  [{ context_length: 200_000, top_provider: { context_length: 131_072 } }, 131_072],
+  [{ max_context_length: 131_072 }, undefined],
+  [{ max_input_tokens: 131_072 }, undefined],
+  [{ context_length: 131_072, owned_by: "library" }, undefined],
+  [{ context_length: 131_072, owned_by: "llamacpp" }, undefined],
+  [{ context_length: 131_072, meta: { n_ctx_train: 131_072 } }, undefined],
+])("a listed model with %j has the window %p", async (card, window) => {
+  const answer = await ask({ "/v1/models": () => ({ data: [{ id: "m", ...card }] }) })
+  expect(answer).toEqual(window ? { state: "loaded", server: "proxy", window } : { state: "unknown" })
+})
+
+test.each([0, 4096])("a local server's list is not believed, even if it answers first (loaded: %d)", async (window) => {
+  const list = { "/v1/models": () => ({ data: [{ id: "m", context_length: 262_144 }] }) }
+  const { other } = serve({ ...windowServers.ollama(() => window), ...list })
+  const endpoint = await endpointOf((request, response) => {
+    setTimeout(() => other(request, response), request.url === "/api/ps" ? 50 : 0)
+  })
+  const answer = window ? { state: "loaded", window } : { state: "unloaded" }
+  expect(await askServer(endpoint, patient)).toEqual({ ...answer, server: "ollama" } as Answer)
+})
+
+const trained = { max_tokens: 262_144, max_input_tokens: 262_144, max_output_tokens: 262_144 }
+const priced = { key: "gpt-4", max_input_tokens: 8192, input_cost_per_token: 0.00003 }
+const local = { model: "openai/gpt-4", api_base: "http://gpubox:8080/v1" }
+
+test.each([
+  ["Ollama's trained length", { model: "ollama_chat/q" }, trained, undefined],
+  ["the num_ctx that it sends", { model: "ollama_chat/q", num_ctx: 16_384 }, trained, 16_384],
+  ["its config, for Ollama", { model: "ollama/q" }, { ...trained, max_input_tokens: 50_000 }, 50_000],
+  ["what vLLM told it", { ...local, model: "hosted_vllm/q" }, trained, 262_144],
+  ["the price table, for a hosted model", { model: "openai/gpt-4" }, priced, 8192],
+  ["the price table, for a local namesake", local, priced, undefined],
+  ["its config, price and all", local, { ...priced, pricing_overrides: ["input_cost_per_token"] }, 8192],
+])("LiteLLM repeats %s", async (_, litellm_params, model_info, window) => {
+  const answer = await ask({
+    "/model/info": () => ({ data: [{ model_name: "m", litellm_params, model_info }] }),
+  })
+  expect(answer).toEqual(
+    window ? { state: "loaded", server: "litellm", window } : { state: "unloaded", server: "litellm" },
+  )
 })
 
 test("another model's window is not taken", async () => {

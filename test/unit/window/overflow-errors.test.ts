@@ -35,6 +35,10 @@ test.each([
   ["prompt too long; exceeded max context length by 1200 tokens", undefined],
   ["the input length exceeds the context length", undefined],
   ["Request length 9000 does not fit in the KV cache", undefined],
+  ["prompt token count of 146270 exceeds the limit of 128000", 128_000],
+  ["You passed 31745 input tokens. However, the model's context length is only 32768 tokens", 32_768],
+  ["no user query found in messages", undefined],
+  [`litellm.InternalServerError: Ollama_chatException - {"error":"no user query found in messages"}`, undefined],
   ["Token limit exceeded", undefined],
 ])("an overflow: %s", (message, window) => {
   const bodies = [
@@ -69,6 +73,7 @@ test.each([
   "1 validation error: {'loc': ('body', 'messages'), 'input': 'the context length was exceeded'}",
   "Failed to parse input at pos 12: <tool_call> the context length was exceeded",
   "max_tokens must be less than 8192",
+  "The number of tools exceeds the limit of 128",
 ])("not an overflow: %s", (message) => {
   expect(readOverflow(wrapped(message))).toBeUndefined()
 })

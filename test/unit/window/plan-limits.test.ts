@@ -72,6 +72,16 @@ describe.each([v1, v2])("a plan for %j", (rules) => {
     expect(planLimits(facts, rules)).toMatchObject({ compactAt, setBy, tooSmall: false })
   })
 
+  test.each([
+    [{ loaded: 32_768 }, 32_000],
+    [{ loaded: 4096, ownPrompt: 8000 }, 32_000],
+    [{ declared: { context: 65_536, output: 0 } }, 32_000],
+    [{ declared: { output: 4096 }, loaded: 131_072 }, 4096],
+    [{ catalogue: { context: 262_144, output: 8192 }, loaded: 131_072 }, 32_000],
+  ])("%j lets a reply have %d", (facts, maxReply) => {
+    expect(planLimits(facts, rules).maxReply).toBe(maxReply)
+  })
+
   test("repairs a catalogue entry whose output fills its window", () => {
     const plan = planLimits({ catalogue: { context: 32_768, output: 32_768 }, ownPrompt: 8000 }, rules)
     expect(plan.compactAt).toBeGreaterThan(16_000)
@@ -83,6 +93,12 @@ describe.each([v1, v2])("a plan for %j", (rules) => {
       limit: { output: 8192 },
     })
   })
+})
+
+test("the default does not shorten a reply that the user has allowed to be long", () => {
+  expect(planLimits({}, { major: 1, outputMax: 64_000 }).maxReply).toBe(64_000)
+  const { limit, compactAt } = planLimits({ declared: { output: 100_000 } }, v2)
+  expect([limit.context, compactAt]).toEqual([200_000, 60_000])
 })
 
 describe("for any window from 4k to 1M", () => {

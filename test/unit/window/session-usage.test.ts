@@ -37,6 +37,41 @@ test.each([
   expect(depths.at(-1)).toBe(depth)
 })
 
+test.each([
+  [
+    "good calls",
+    [
+      [30_000, false],
+      [40_000, false],
+    ],
+    40_000,
+  ],
+  [
+    "an empty call early on",
+    [
+      [9000, true],
+      [40_000, false],
+    ],
+    40_000,
+  ],
+  [
+    "a deep empty call",
+    [
+      [35_000, true],
+      [40_000, false],
+    ],
+    0,
+  ],
+] as const)("the depth to which a session with %s was sound is given once", (_, calls, depth) => {
+  const usage = new SessionUsage()
+  for (const [prompt, empty] of calls) {
+    usage.called(empty)
+    usage.emptyCallDepth(prompt)
+  }
+  usage.compactionStarted()
+  expect([usage.takeSoundDepth(), usage.takeSoundDepth()]).toEqual([depth, 0])
+})
+
 test("an estimate builds on the server's last count, until the history shrinks", () => {
   const usage = new SessionUsage()
   usage.measured = { bytes: 40_000, tokens: 15_000 }

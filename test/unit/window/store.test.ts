@@ -2,7 +2,8 @@ import { afterAll, expect, test } from "bun:test"
 import fs from "node:fs"
 import os from "node:os"
 import path from "node:path"
-import { readStore, resetLowered, saveLowered, saveWindow } from "../../../plugin/window/store"
+import { lowered, raised } from "../../../plugin/window/lowered-point"
+import { readStore, resetLowered, saveWindow, updateLowered } from "../../../plugin/window/store"
 
 const root = fs.mkdtempSync(path.join(os.tmpdir(), "toolmend store "))
 afterAll(() => fs.rmSync(root, { recursive: true }))
@@ -19,8 +20,9 @@ const point = (model: string, compactAt = 60_000, server = "http://a/v1") => ({
   compactAt,
   time: "t",
 })
+const saveLowered = (now, file) => updateLowered(now, (before) => lowered(before, now), file)
 
-test("a point belongs to a server and a model, only goes down, and can be reset", () => {
+test("a point belongs to a server and a model, is not raised by more empty calls, and can be reset", () => {
   const file = fileWith()
   for (const each of [
     point("m"),
@@ -31,7 +33,7 @@ test("a point belongs to a server and a model, only goes down, and can be reset"
   ])
     saveLowered(each, file)
   saveWindow("p/m", 262_144, file)
-  expect(resetLowered("p/m", file)).toEqual([point("m", 50_000), point("m", 70_000, "http://b/v1")])
+  expect(resetLowered("p/m", file)).toEqual([{ ...point("m", 50_000), relapses: 2 }, point("m", 70_000, "http://b/v1")])
   expect(JSON.parse(fs.readFileSync(file, "utf8"))).toEqual({
     version: 1,
     lowered: [point("n")],
@@ -39,6 +41,18 @@ test("a point belongs to a server and a model, only goes down, and can be reset"
   })
   expect(resetLowered(undefined, file)).toEqual([point("n")])
   expect(fs.readdirSync(path.dirname(file))).toEqual(["store.json"])
+})
+
+test.each([
+  [0, [61_500, 92_250, 138_375, undefined]],
+  [1, [41_000, 41_000, 61_500, 61_500]],
+])("a point with %d relapses rises with each session that passes it", (relapses, expected) => {
+  const file = fileWith(
+    JSON.stringify({ version: 1, lowered: [{ ...point("m", 41_000), ...(relapses && { relapses }) }] }),
+  )
+  const pass = () => updateLowered(point("m"), (before) => before && raised(before, 158_000), file)
+  expect(expected.map(() => pass()?.compactAt)).toEqual(expected)
+  expect(JSON.parse(fs.readFileSync(file, "utf8")).version).toBe(1)
 })
 
 test("resetting nothing writes nothing", () => {

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test"
-import { shortened } from "../../../plugin/turn/fit-window"
+import { shortened } from "../../../plugin/window/smaller-request"
 import { ModelRequest, splitModelURL } from "../../../plugin/wire/request"
 
 const system = { role: "system", content: "s".repeat(4000) }

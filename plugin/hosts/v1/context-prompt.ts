@@ -1,0 +1,23 @@
+import type { Message, Part } from "@opencode-ai/sdk"
+import { USUAL_OWN_PROMPT } from "../../window/plan-limits"
+import { tokensIn } from "../../window/session-usage"
+
+/** Nothing can be sent again where this is used, so it errs on the large side. */
+const CAUTION = 1.5
+
+/** The size of the prompt that a history will make: the server's last count, and an estimate of what has come since. */
+export function promptOf(messages: { info: Message; parts: Part[] }[]): number {
+  let bytes = 0
+  for (const { info, parts } of messages.toReversed()) {
+    const tokens = info.role === "assistant" && !info.summary ? info.tokens : undefined
+    const counted = tokens
+      ? tokens.input + tokens.cache.read + tokens.cache.write + tokens.output + tokens.reasoning
+      : 0
+    for (const part of parts) {
+      if (part.type === "tool" && part.state.status === "completed") bytes += Buffer.byteLength(part.state.output)
+      else if (part.type === "text" && !counted) bytes += Buffer.byteLength(part.text)
+    }
+    if (counted) return counted + tokensIn(bytes * CAUTION)
+  }
+  return USUAL_OWN_PROMPT * CAUTION + tokensIn(bytes * CAUTION)
+}
