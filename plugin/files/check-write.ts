@@ -91,7 +91,7 @@ function unescapeOneLine(content: string, { name, text }: TextFile): string | Re
 
 function removeFence(content: string, { name, text }: TextFile): string | Refused {
   const [opening, fence] = /^\s*(`{3,}|~{3,})[^`\n]*\n/.exec(content) ?? []
-  const isScript = /^#!/.test(content.slice(opening?.length)) && !name.includes(".")
+  const isScript = content.startsWith("#!", opening?.length) && !name.includes(".")
   if (!(isSource(name) || isScript) || /^\s*(?:```|~~~)/.test(text)) return content
   const refusal = refused(
     "fence",

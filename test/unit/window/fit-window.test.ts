@@ -35,7 +35,7 @@ function stageOf(major: 1 | 2, routes: Routes, declared?) {
     own = 0,
     maxTokens = 32_000,
     earlier = [] as object[],
-    serve = (_: number) => reply(),
+    serve = (_count: number) => reply(),
   }) {
     const session = pipeline.session("one")
     session.usage.stepStarted(window)
