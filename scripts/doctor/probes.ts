@@ -99,6 +99,12 @@ export const PROBES = {
     turns: [call("edit", { filePath: "near.txt", oldString: "const db = open(faraway)", newString: "" })],
     isSeen: ({ results }) => results.join().includes("nearby"),
   },
+  "file-guard": {
+    patch: "guard-files",
+    files: { "windows.txt": "a\r\n" },
+    turns: [call("write", { filePath: "windows.txt", path: "windows.txt", content: "b\n" })],
+    isSeen: ({ files }) => files["windows.txt"] === "b\r\n",
+  },
 } satisfies Record<string, Probe>
 
 /** The fixes that can be told from outside. */

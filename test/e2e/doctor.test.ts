@@ -95,10 +95,12 @@ eachTarget([withPlugin.v1, withPlugin.v2], (target) => {
   })
 })
 
-eachTarget([patched.alone], (target) => {
+eachTarget([patched.alone, patched.v2], (target) => {
   test("the patches are seen to work", async () => {
     const { box } = await machineWith(target, llama)
-    const patches = ["error-message", "field-order", "default-limit", "repair", "context", "diagnostics"]
+    const onV1 =
+      "field-order default-limit repair context diagnostics literal-replace reindent quoted-lines closest-lines"
+    const patches = `error-message ${target.major === 1 ? onV1 : "default-limit repair context"} file-guard`.split(" ")
     expect(await doctor(box)).toMatchObject({ code: 0, active: { plugin: false, patches } })
   })
 })

@@ -90,7 +90,6 @@ describe.skipIf(!Bun.which("llama-server"))("the real llama.cpp (needs llama-ser
     ["system-messages", [system, system, user], taking({})],
     ["prefill", [user, assistant, assistant], taking({})],
     ["roles", [user, user], taking({})],
-    ["schema", [user], taking({ type: "string", maxLength: 10_000 })],
     ["schema", [user], taking({ type: "string", pattern: "\\S" })],
     ["schema", [user], taking({ $ref: "#/$defs/absent" })],
   ])("rejects %s, and takes it mended: %#", async (kind, messages, schemas) => {

@@ -1,12 +1,14 @@
-import type { Message, Part } from "@opencode-ai/sdk"
+import type { Hooks } from "@opencode-ai/plugin"
 import { USUAL_OWN_PROMPT } from "../../window/plan-limits"
 import { tokensIn } from "../../window/session-usage"
+
+type History = Parameters<NonNullable<Hooks["experimental.chat.messages.transform"]>>[1]["messages"]
 
 /** Nothing can be sent again where this is used, so it errs on the large side. */
 const CAUTION = 1.5
 
 /** The size of the prompt that a history will make: the server's last count, and an estimate of what has come since. */
-export function promptOf(messages: { info: Message; parts: Part[] }[]): number {
+export function promptOf(messages: History): number {
   let bytes = 0
   for (const { info, parts } of messages.toReversed()) {
     const tokens = info.role === "assistant" && !info.summary ? info.tokens : undefined
