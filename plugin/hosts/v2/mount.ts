@@ -2,11 +2,13 @@ import { stand, vacate } from "../../runtime/election"
 import { createRuntime, logStart, type Runtime } from "../../runtime/runtime"
 import { loadSettings } from "../../runtime/settings"
 import { Pipeline } from "../../turn/pipeline"
+import { gatedPipeline, HookWatch } from "../hook-watch"
 import type { Context } from "./api"
 import { routeRequests } from "./http-pipeline"
 import { Notices } from "./notices"
 import { summary } from "./summary"
 import { raiseTimeouts } from "./timeouts"
+import { MissingFunction, STEP, watched } from "./watched-context"
 
 /** One of toolmend's fixes, registered on OpenCode 2.x. */
 export type Feature = (runtime: Runtime, context: Context, pipeline: Pipeline) => Promise<void>
@@ -37,25 +39,42 @@ async function mount(context: Context, via: "plugin" | "patch", features: Featur
   return unmount
 }
 
-async function start(context: Context, via: "plugin" | "patch", features: Feature[]): Promise<void> {
-  const { directory, project } = context.location
-  const resolved = await loadSettings([project?.directory ?? directory, directory], context.options)
+async function start(host: Context, via: "plugin" | "patch", features: Feature[]): Promise<void> {
+  const { directory, project } = host.location
+  const resolved = await loadSettings([project?.directory ?? directory, directory], host.options)
   const { settings, complaints } = resolved
   const pipeline = new Pipeline()
-  const notices = new Notices(context, pipeline, (error) => runtime.failed("notice", error))
   const runtime: Runtime = createRuntime(settings, (message, sessionID) => notices.show(message, sessionID))
+  const watch = new HookWatch(runtime, STEP)
+  const context = watched(host, watch)
+  const notices = new Notices(context, pipeline, (error) => runtime.failed("notice", error))
   logStart(runtime, via, resolved)
+
+  /** A feature needs the hooks that it registers, and does nothing while one of them is missing. */
+  async function add(feature: Feature): Promise<void> {
+    const gate = watch.gate()
+    try {
+      await feature(
+        runtime,
+        watched(host, watch, gate),
+        gatedPipeline(pipeline, gate, ["http.request", "http.response"]),
+      )
+    } catch (error) {
+      if (!(error instanceof MissingFunction)) throw error
+    }
+  }
 
   await context.session.hook("prompt", ({ sessionID }) => {
     pipeline.session(sessionID).promptStarted()
     if (complaints.length) runtime.notify(complaints.join("\n"), { sessionID, once: "options" })
+    watch.tell(sessionID)
   })
   await context.session.hook("context", ({ sessionID, model }) => pipeline.session(sessionID).stepStarted(model))
-  for (const feature of features) await feature(runtime, context, pipeline)
+  for (const feature of features) await add(feature)
   if (!pipeline.isEmpty) await routeRequests(runtime, context, pipeline)
   await summary(runtime, context, pipeline, notices)
   // After the features, so that none takes a provider that this names for one of the catalogue.
-  if (!pipeline.isEmpty && settings.mendRequests) await raiseTimeouts(runtime, context)
+  if (!pipeline.isEmpty && settings.mendRequests) await add(raiseTimeouts)
   // Last, so that what the other hooks have to say goes out with the same prompt.
   await notices.start()
 }

@@ -20,7 +20,7 @@ export const UPSTREAM_FILE = "export const { PluginPromise } = globalThis"
 export function restoreNames(code: string, modules: Module[]): void {
   for (const { name, near, pattern } of USES.filter(({ name }) => code.includes(`${name}(`))) {
     const [found] = modules.filter(({ text }) => text.includes(near)).flatMap((module) => usesIn(module, pattern))
-    if (!found) throw new Error(`${name} was not found by its use in ${pattern}`)
+    if (!found) throw new HunkError(`${name} was not found by its use in ${pattern}`)
     const global = name.replace(/^(\w+)\./, "(globalThis.$1 ??= {}).").replace(/^\w+$/, "globalThis.$&")
     prepend(`${global} = (...given) => ${found.renamed}(...given);`, found.module)
   }

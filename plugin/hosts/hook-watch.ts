@@ -1,0 +1,82 @@
+import { Recent } from "../runtime/recent"
+import type { Runtime } from "../runtime/runtime"
+import type { Pipeline } from "../turn/pipeline"
+
+const MAX_SESSIONS = 1000
+
+/**
+ * Finds the hooks that this OpenCode lacks. Both majors take any name for a hook, so a missing one shows only as a gap:
+ * a step goes straight from the hook before it to the hook after it, and it has never fired.
+ */
+export class HookWatch {
+  private readonly needed = new Set<string>()
+  private readonly fired = new Set<string>()
+  private readonly missing = new Set<string>()
+  private readonly latest = new Recent<string, { hook: string; callID?: string }>(MAX_SESSIONS)
+
+  /** `order` is the hooks that every step with a successful call passes, the last being the one for its result. */
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly order: readonly string[],
+  ) {}
+
+  /** A hook has fired, for a step of the agent if `sessionID` is given. One that was taken for missing is back. */
+  saw(hook: string, sessionID?: string, callID?: string): void {
+    this.fired.add(hook)
+    this.missing.delete(hook)
+    const index = this.order.indexOf(hook)
+    if (sessionID === undefined || index < 0) return
+    const [before, between] = [this.order[index - 2], this.order[index - 1]]
+    if (before && between && this.latest.get(sessionID)?.hook === before) this.overdue(between, sessionID)
+    this.latest.set(sessionID, { hook, callID })
+  }
+
+  /** The hook for a result need not follow a failure, so it is missed only where a call is known to have succeeded. */
+  checkResult(sessionID: string, hasSucceeded: (callID: string) => boolean): void {
+    const [hook = "", callID] = [this.order.at(-1), this.latest.get(sessionID)?.callID]
+    if (callID !== undefined && !this.fired.has(hook) && hasSucceeded(callID)) this.overdue(hook, sessionID)
+  }
+
+  /** A hook would have fired by now, if there were one. */
+  overdue(hook: string, sessionID: string): void {
+    if (this.fired.has(hook) || this.missing.has(hook) || !this.needed.has(hook)) return
+    this.lacks(hook)
+    this.tell(sessionID)
+  }
+
+  lacks(hook: string): void {
+    if (!this.missing.has(hook)) this.runtime.log("missing-hook", { name: hook })
+    this.missing.add(hook)
+  }
+
+  /** Names each missing hook to the user, once. */
+  tell(sessionID: string): void {
+    for (const hook of this.missing) {
+      const message = `This OpenCode lacks the hook ${hook}, so the features that need it are off. Try a newer toolmend.`
+      this.runtime.notify(message, { sessionID, once: `hook ${hook}` })
+    }
+  }
+
+  /** For one feature: takes note of the hooks that it needs, and says whether they are all there. */
+  gate(): Gate {
+    const needs = new Set<string>()
+    return {
+      need: (hook) => void (needs.add(hook), this.needed.add(hook)),
+      isOpen: () => ![...this.missing].some((hook) => needs.has(hook)),
+    }
+  }
+}
+
+export interface Gate {
+  need(hook: string): void
+  isOpen(): boolean
+}
+
+/** The pipeline as one feature sees it: its stages need the hooks that carry requests, and step aside when it is off. */
+export function gatedPipeline<Own extends Pipeline>(pipeline: Own, gate: Gate, carriers: string[]): Own {
+  const use: Pipeline["use"] = (place, stage) => {
+    for (const hook of carriers) gate.need(hook)
+    pipeline.use(place, (next, turn) => (gate.isOpen() ? stage(next, turn) : next))
+  }
+  return Object.create(pipeline, { use: { value: use } }) as Own
+}
