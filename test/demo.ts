@@ -1,6 +1,6 @@
 // Plays the same bad tool calls to a real OpenCode twice, without and with toolmend, and shows what came of them.
 import type { Turn } from "../scripts/sandbox/scripted-model"
-import { play, stock, withPlugin } from "./support/builds"
+import { pinned, play, stock, withPlugin } from "./support/builds"
 import { call } from "./support/dialect"
 
 const files = {
@@ -39,7 +39,7 @@ const STEPS: [what: string, turn: Turn][] = [
 const clip = (text: string) => text.replace(/\s+/g, " ").replace(/^(.{130}).+/, "$1...")
 const turns = STEPS.map(([, turn]) => turn)
 
-console.log("Running OpenCode 1.19.5 against a scripted model, stock and then with toolmend...")
+console.log(`Running OpenCode ${pinned.v1} against a scripted model, stock and then with toolmend...`)
 const runs = { stock: await play(stock.v1, { files, turns }), toolmend: await play(withPlugin.v1, { files, turns }) }
 
 STEPS.forEach(([what, { calls, text }], index) => {

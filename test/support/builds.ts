@@ -20,7 +20,7 @@ export interface Target extends Build {
 }
 
 export const executableOf = (version: string) => path.join(installed, `opencode-${version}`, "bin/opencode.exe")
-const majorOf = (version: string) => (version.startsWith("1.") ? 1 : 2)
+export const majorOf = (version: string): 1 | 2 => (version.startsWith("1.") ? 1 : 2)
 
 function released(version: string, plugin: boolean): Target {
   const name = plugin ? `${version} with the plugin` : `stock ${version}`

@@ -1,0 +1,57 @@
+// Tries the newest 1.x and 2.x on npm, or the versions given, and says what has become of each patch and each hook.
+import { execFileSync } from "node:child_process"
+import fs from "node:fs"
+import os from "node:os"
+import path from "node:path"
+import { compareVersions } from "../../scripts/install/release"
+import { loadSeries } from "../../scripts/patch/series"
+import { executableOf, majorOf, pinned, repository } from "../support/builds"
+import { hookVerdicts, patchVerdicts, type Verdict } from "../support/released/verdicts"
+
+const PACKAGES = { 1: "opencode-ai", 2: "@opencode/cli" }
+
+const npm = (args: string[], cwd?: string) =>
+  execFileSync("npm", [...args, "--loglevel=error"], { cwd, encoding: "utf8" })
+
+function newest(major: 1 | 2): string {
+  const versions: string[] = [JSON.parse(npm(["view", `${PACKAGES[major]}@${major}`, "version", "--json"]))].flat()
+  return versions.sort(compareVersions).at(-1)!
+}
+
+function install(version: string, directory: string): string {
+  if (fs.existsSync(executableOf(version))) return executableOf(version)
+  const dependencies = { opencode: `npm:${PACKAGES[majorOf(version)]}@${version}` }
+  fs.writeFileSync(path.join(directory, "package.json"), JSON.stringify({ dependencies }))
+  npm(["install"], directory)
+  return path.join(directory, "node_modules/opencode/bin/opencode.exe")
+}
+
+function print({ name, state, why }: Verdict): void {
+  console.log(`  ${name.padEnd(38)}${state}${why ? `: ${why}` : ""}`)
+  if (state === "broken") process.exitCode = 1
+}
+
+const given = process.argv.slice(2)
+if (!given.every((version) => /^[12]\.\d+\.\d+$/.test(version))) {
+  console.error("Usage: npm run keep-up [-- <version of 1.x or 2.x>...]")
+  process.exit(2)
+}
+
+for (const version of given.length ? given : [newest(1), newest(2)]) {
+  const major = majorOf(version)
+  const pin = pinned[`v${major}`]
+  console.log(`OpenCode ${version}${version === pin ? "" : `, where test/builds/package.json pins ${pin}`}`)
+  const directory = fs.mkdtempSync(path.join(os.tmpdir(), "toolmend-release-"))
+  try {
+    const release = { executable: install(version, directory), major }
+    const series = loadSeries(repository, major)
+    const obsolete: string[] = []
+    for await (const verdict of patchVerdicts(release, series)) {
+      print(verdict)
+      if (verdict.state === "no longer needed") obsolete.push(verdict.name)
+    }
+    for (const verdict of await hookVerdicts(release, series, obsolete)) print(verdict)
+  } finally {
+    fs.rmSync(directory, { recursive: true })
+  }
+}
