@@ -1,6 +1,7 @@
 import fs from "node:fs"
 import path from "node:path"
 
+/** Lines of a larger file are not followed: errors match by position, then by message, so twins may be mixed up. */
 const MAX_TEXT_BYTES = 4 * 1024 * 1024
 
 /** A file's text: "" if there is no such file, `undefined` if it is too large or cannot be read. */

@@ -19,6 +19,7 @@ const positionAndMessageOf: Key = (error) => `${error.line}:${error.column} ${me
 
 /**
  * Pairs a file's errors with those of its baseline: the same message, in the place to which the edit took it.
+ * So an error counts as seen even if its own line was edited, and one more occurrence of a message is new.
  * `racing` says that another edit may have changed the file since the server looked at it.
  */
 export function match(old: Known[], current: LspError[], lines: LineMap, racing: boolean): Matching {

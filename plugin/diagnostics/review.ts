@@ -59,7 +59,13 @@ export function review(errors: LspError[], text: string | undefined, baseline?: 
   }
 }
 
-/** The review of an empty list. `warm` says that the file's server has shown that it is past starting. */
+/**
+ * The review of an empty list. `warm` says that the file's server has shown that it is past starting.
+ *
+ * A cold server's empty list cannot be told from a clean file, so the next list counts as a first report. If the file
+ * was clean and that edit broke distant lines without removing a name, the errors past the cap are spilled only once.
+ * An empty list after a report is believed: old errors that come back are shown again.
+ */
 export function reviewClean(warm: boolean, baseline: Baseline | undefined, edit: Edit): Review {
   const doubtful = !warm && !baseline && edit.before !== ""
   return { unseen: [], next: () => ({ text: doubtful ? readText(edit.file) : undefined, errors: [], doubtful }) }

@@ -72,11 +72,12 @@ export class Trimmer {
     }
     unseen.sort((one, other) => one.rank - other.rank)
 
-    // A truncated result shows how much room the user's own limit leaves.
+    // A truncated result is rebuilt from the metadata, and shows how much room the user's own limit leaves.
     let inline = fitting(unseen.slice(0, this.cap), result.truncated ? output.length : MAX_INLINE_CHARACTERS)
     const spillFile = inline.length < unseen.length ? this.spill(sessionID, `${blocksOf(unseen).trim()}\n`) : undefined
     if (!spillFile) inline = fitting(unseen, MAX_INLINE_CHARACTERS)
 
+    // A first report is settled by its spill file. Later errors stay new until shown inline, or with a cap of 0, fixed.
     const shown = new Set(inline)
     const owed = unseen.filter((each) => !shown.has(each) && !(each.inherited && spillFile))
     const owedErrors = new Set(owed.map(({ error }) => error))
