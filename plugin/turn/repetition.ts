@@ -7,10 +7,15 @@ type Channel = "text" | "reasoning" | "arguments"
 const ALLOWANCES: Record<Channel, { runOn: number; lines: number }> = {
   reasoning: { runOn: 3_000, lines: 6_000 },
   text: { runOn: 4_000, lines: 10_000 },
-  arguments: { runOn: 12_000, lines: 24_000 },
+  arguments: { runOn: 8_000, lines: 24_000 },
 }
 /** More identical lines than a model could count out. */
 const MAX_LINES = 1_100
+/** Rows of data are mostly digits and signs. Unless the user names a count, this many stale letters are too many. */
+const MAX_LETTERS = 6_000
+const NAMES_A_COUNT = /\d{3}|\d[,. ]000|hundred|thousand|[百千万]/i
+/** The number of a list's item, or of a step, stands within this many characters of its line's start. */
+const NUMBER_COLUMNS = 12
 /** An edit quotes a passage twice, and reasoning may redraft it, so the first few copies count as new. */
 const FRESH_COPIES = 4
 /** About 64,000 characters of new text, which is also the longest cycle that is noticed. */
@@ -19,6 +24,8 @@ const MAX_FINGERPRINTS = 8_192
 const NEWLINE = 10
 const BACKSLASH = 92
 const LETTER_N = 110
+const SPACE = 32
+const NUMBER_ENDS = Array.from(".:)", (sign) => sign.charCodeAt(0))
 
 /**
  * Tells when a stream has stopped saying anything new: one character, a phrase, a paragraph or a few lines in any order.
@@ -27,28 +34,49 @@ const LETTER_N = 110
  */
 export class RepetitionDetector {
   private readonly allowance: { runOn: number; lines: number }
+  private readonly maxLetters: number
+  private readonly numberColumns: number
   private readonly copies = new Map<number, number>()
   private hash = 0
   private previous = NEWLINE
   private lineLength = 0
   private staleCharacters = 0
   private staleLines = 0
+  private staleLetters = 0
+  private hashBeforeNumber: number | undefined
   private degenerate = false
 
-  constructor(channel: Channel) {
+  /** `prompt` is the user's message. Without it, any amount of rows may have been asked for. */
+  constructor(channel: Channel, prompt?: string) {
     this.allowance = ALLOWANCES[channel]
+    this.maxLetters = prompt === undefined || NAMES_A_COUNT.test(prompt) ? Infinity : MAX_LETTERS
+    this.numberColumns = channel === "arguments" || this.maxLetters === Infinity ? 0 : NUMBER_COLUMNS
   }
 
   /** Takes the next piece, for arguments as raw JSON. Once true, it stays true. */
   push(piece: string): boolean {
     for (let index = 0; index < piece.length && !this.degenerate; index++) {
       const code = piece.charCodeAt(index)
+      const isInNumber = this.lineLength < this.numberColumns && this.skipsNumber(code)
       this.countLine(code)
       this.hash = ((this.hash << 1) + scatter(code)) | 0
-      if (this.hash >>> 29 === 0 && this.isFresh(this.hash)) this.staleCharacters = this.staleLines = 0
-      else if (++this.staleCharacters > this.allowance.runOn) this.degenerate = !this.mayBeData()
+      if ((code | 32) >= 97 && (code | 32) <= 122) this.staleLetters++
+      if (this.hash >>> 29 === 0 && !isInNumber && this.isFresh(this.hash)) {
+        this.staleCharacters = this.staleLines = this.staleLetters = 0
+      } else if (++this.staleCharacters > this.allowance.runOn) this.degenerate = !this.mayBeData()
     }
     return this.degenerate
+  }
+
+  /** Takes the number of "12. " or "Step 12: " back out of the hash, since counting on says nothing new. */
+  private skipsNumber(code: number): boolean {
+    if (code >= 48 && code <= 57) this.hashBeforeNumber ??= this.hash
+    else if (this.hashBeforeNumber === undefined) return false
+    else if (!NUMBER_ENDS.includes(code)) {
+      if (code === SPACE && NUMBER_ENDS.includes(this.previous)) this.hash = this.hashBeforeNumber
+      this.hashBeforeNumber = undefined
+    }
+    return this.hashBeforeNumber !== undefined
   }
 
   /** Counts lines that hold something, whether they end in a line break or in its JSON escape. */
@@ -57,6 +85,7 @@ export class RepetitionDetector {
     if (code === NEWLINE || escaped) {
       if (this.lineLength > Number(escaped)) this.staleLines++
       this.lineLength = 0
+      this.hashBeforeNumber = undefined
     } else this.lineLength++
     this.previous = code
   }
@@ -70,7 +99,8 @@ export class RepetitionDetector {
   }
 
   private mayBeData(): boolean {
-    return this.staleLines > 0 && this.staleLines <= MAX_LINES && this.staleCharacters <= this.allowance.lines
+    const isWithin = this.staleCharacters <= this.allowance.lines && this.staleLetters <= this.maxLetters
+    return isWithin && this.staleLines > 0 && this.staleLines <= MAX_LINES
   }
 }
 

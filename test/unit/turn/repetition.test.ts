@@ -2,8 +2,8 @@ import { expect, test } from "bun:test"
 import { RepetitionDetector } from "../../../plugin/turn/repetition"
 
 /** How many characters were out when the detector fired. */
-function firesAt(channel, stream, size = 7) {
-  const detector = new RepetitionDetector(channel)
+function firesAt(channel, stream, size = 7, prompt?) {
+  const detector = new RepetitionDetector(channel, prompt)
   for (let at = 0; at < stream.length; at += size) if (detector.push(stream.slice(at, at + size))) return at + size
   return Infinity
 }
@@ -59,6 +59,19 @@ test.each([
 test("a file may hold more identical lines than prose", () => {
   expect(firesAt("arguments", write("0,0,0,0,0,0\n".repeat(1_000)))).toBe(Infinity)
   expect(firesAt("arguments", write("All work and no play makes Jack a dull boy.\n".repeat(500)))).toBe(Infinity)
+})
+
+test.each([
+  ["arguments", write("// TODO: check this again\n".repeat(400))],
+  ["text", rows(400, (index) => `${index + 1}. Check the file again.`)],
+  ["reasoning", rows(400, (index) => `Step ${index + 1}: check the file again.`)],
+])("lines of words in %s get less room unless the user names a count", (channel, stream) => {
+  expect(firesAt(channel, stream, 7, "Fix the test.")).toBeLessThan(11_000)
+  expect(firesAt(channel, stream, 7, "Write 400 such lines.")).toBe(Infinity)
+})
+
+test("rows of data need no count", () => {
+  expect(firesAt("arguments", write("0,0,0,0,0,0\n".repeat(1_000)), 7, "Add an empty map.")).toBe(Infinity)
 })
 
 test("notices repetition after a long healthy start", () => {
