@@ -1,5 +1,5 @@
 import { hasFailedCall } from "./failed-call"
-import { onlyReads } from "./may-run"
+import { onlyReads, overwrites } from "./may-run"
 import { findOpening, findPartialOpening, LOOK_BEHIND, mayOpen } from "./openings"
 import { Prose } from "./prose"
 import { readTextCalls, type WrittenCall } from "./parser"
@@ -47,9 +47,11 @@ export class TextCallDetector {
     const shown = this.release(Math.max(0, found.shown.length - this.shown.length))
     if (found.calls.length === 0) return { shown, calls: [], unrunnable: hasFailedCall(text, this.channel) }
     const stance = whole.stanceOn(found.calls)
-    const calls = found.calls.map((call) => ({ ...call, doubted: stance === "doubt" }))
+    if (stance === "shows") return { shown, calls: [], unrunnable: false }
+    const isDoubted = (call: WrittenCall) => (stance === "looks" ? overwrites(call) : stance !== "acts")
+    const calls = found.calls.map((call) => ({ ...call, doubted: isDoubted(call) }))
     const isWithheld = calls.some((call) => call.doubted && call.marked && !onlyReads(call))
-    return { shown, calls: stance === "shows" || isWithheld ? [] : calls, unrunnable: isWithheld }
+    return { shown, calls: isWithheld ? [] : calls, unrunnable: isWithheld && stance !== "hedges" }
   }
 
   /** Gives up all that is held, and holds no more. */

@@ -1,6 +1,6 @@
 import { Unreadable, without, type Tree } from "../calls/json/tree"
 import { squash } from "../calls/rules/synonyms"
-import { NAME_KEYS, WRAPPER_KEYS } from "../calls/vocabulary"
+import { BUILT_IN_TOOLS, NAME_KEYS, WRAPPER_KEYS } from "../calls/vocabulary"
 
 const FIRST_KEYS = "name|tool|tool_?[nN]ame|function|type|id|arguments|parameters|args|action|tool_calls?|tool_call_id"
 
@@ -17,7 +17,7 @@ export function envelopes(value: Tree, isMarked: boolean): { name: string; args:
   const [nameKey, name] = [...value].find(([key]) => NAME_KEYS.has(squash(key))) ?? []
   const rest = without(value, nameKey ?? "", "type", "id", "tool_call_id")
   const [key = "", only] = (rest.size === 1 && [...rest][0]) || []
-  const isWrapped = only !== undefined && WRAPPER_KEYS.has(squash(key))
+  const isWrapped = only !== undefined && WRAPPER_KEYS.has(squash(key)) && !BUILT_IN_TOOLS.has(key)
   // Apertus has the tool's name as the key.
   if (nameKey === undefined && isMarked && !isWrapped && only instanceof Map) return [{ name: key, args: only }]
   // All sorts of data have a name, or an action, beside other members.

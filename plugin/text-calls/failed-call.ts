@@ -16,13 +16,21 @@ const MARKUP = new RegExp(
     // Any token or tag that is followed by a tool's name, or is one.
     `<[^<>\\s]{1,32}>\\s?${TOOL}\\s?[<({][^/]`,
     `<(?:${TOOL}|\\w{1,16}_(?:file|command))(?:>\\s*[<{]| \\w+=")|<(?:bash|shell)>`,
-    `\\[(?:TOOL_|tool[ _]call|calling tool|${TOOL}\\(\\w+=)`,
+    `\\[(?:END_TOOL_|TOOL_|\\w{1,16}_call\\]|tool[ _]call|calling tool|${TOOL}\\(\\w+=)`,
     "(?:assistant|commentary|analysis)? ?to=functions\\.",
     `\\{\\s*"name":\\s*"${TOOL}",\\s*"arguments"|call:${TOOL}\\{`,
     `Action: ${TOOL}\\s+Action Input:`,
   ].join("|"),
   "gi",
 )
+const KEY = "(?:file_?)?path|command|pattern|content|url|patchText"
+/** In any notation: a line with no prose but signs and one label, then a tool's name, and a value for one of its keys. */
+const NAME_AND_ARGUMENT = new RegExp(
+  `^(?:[^\\w\\s*|#>+-][^\\w\\n]{0,3}(?:\\w{1,16}[^\\w\\n]{1,3}){0,2}|(?:tool|call|function|action)\\w{0,6}: ?|(?=\\w+[({\\n]))${TOOL}(?!: )\\W{1,8}` +
+    `(?:\\w{1,12}\\W{1,4})?(?:${KEY})["']?(?: ?=|:(?! ?str))`,
+  "im",
+)
+const ENDS_IN_PROSE = /[.!?。！？`]$/
 const ENDS_IN_MARKUP = /[>\]}]$/
 const CLOSING_TAGS = /(?:<\/[^<>\n]{1,40}>\s*){2}$/y
 const MAX_COMMENT_LENGTH = 2000
@@ -30,6 +38,18 @@ const MAX_COMMENT_LENGTH = 2000
 /** Whether a reply from which no call could be read was meant to make one. */
 export function hasFailedCall(text: string, channel: Channel): boolean {
   const reply = text.trimEnd()
+  return hasMarkup(reply, channel) || endsInUnknownFormat(reply, channel)
+}
+
+function endsInUnknownFormat(reply: string, channel: Channel): boolean {
+  const start = ENDS_IN_PROSE.test(reply.slice(-1)) ? -1 : reply.search(NAME_AND_ARGUMENT)
+  if (start < 0) return false
+  const prose = new Prose()
+  prose.add(reply.slice(0, start))
+  return !prose.isQuoting && stanceOf(prose.tail, channel) !== "shows"
+}
+
+function hasMarkup(reply: string, channel: Channel): boolean {
   const prose = new Prose()
   let read = 0
   for (const { index } of reply.matchAll(MARKUP)) {
@@ -45,7 +65,9 @@ export function hasFailedCall(text: string, channel: Channel): boolean {
     if (ENDS_IN_MARKUP.test(rest.slice(-1)) || isCutOff(rest)) return true
     const end = Math.max(...[">", "]", "}"].map((bracket) => rest.lastIndexOf(bracket)))
     const isCall = readTextCalls(rest.slice(0, end + 1)).is === "calls"
-    return stance === "acts" && isCall && !comments(rest.slice(end + 1, end + MAX_COMMENT_LENGTH))
+    return (
+      (stance === "acts" || stance === "looks") && isCall && !comments(rest.slice(end + 1, end + MAX_COMMENT_LENGTH))
+    )
   }
   return false
 }

@@ -1,7 +1,7 @@
 import { mendCall } from "../calls/mend-call"
 import { findTool } from "../calls/tool-names"
 import { offer, type Tools } from "../calls/tools"
-import { READ_ONLY_TOOLS } from "../calls/vocabulary"
+import { BUILT_IN_TOOLS, READ_ONLY_TOOLS, SHELL_TOOLS } from "../calls/vocabulary"
 import type { WrittenCall } from "./parser"
 
 export type BareJsonPolicy = "none" | "read-only" | "all"
@@ -12,11 +12,23 @@ export type BareJsonPolicy = "none" | "read-only" | "all"
  */
 export type Recovery = { run: true } | { run: false; withheld?: string; unrunnable?: boolean }
 
-const READERS: Tools = new Map([...READ_ONLY_TOOLS].map((name) => [name, offer(name, () => undefined)]))
+const named = (names: ReadonlySet<string>): Tools =>
+  new Map([...names].map((name) => [name, offer(name, () => undefined)]))
+const READERS = named(READ_ONLY_TOOLS)
+const BUILT_IN = named(BUILT_IN_TOOLS)
+const WRITER = /^(?:write|edit|(?:apply_)?patch)$/
+const DESTROYS =
+  /(?:\b|\\n)(?:rm|rmdir|mv|cp|dd|tee|truncate|shred|delete|drop|reset|clean|checkout|restore|push|sed -i)\b|(?<![\d=-])>(?!&| ?\/dev\/null)/i
 
 /** Whether a call's name leads to a tool that changes nothing. */
 export function onlyReads({ name }: WrittenCall, tools = READERS): boolean {
   return READ_ONLY_TOOLS.has(findTool(name, tools)?.name ?? "")
+}
+
+/** Whether a call plainly replaces or removes something. */
+export function overwrites(call: WrittenCall): boolean {
+  const tool = findTool(call.name, BUILT_IN)?.name ?? ""
+  return WRITER.test(tool) || (SHELL_TOOLS.has(tool) && DESTROYS.test(call.arguments))
 }
 
 /** Whether calls that were written as text may run. They all do, or none does. `seen` is what users and tools said. */
@@ -32,13 +44,6 @@ export function mayRecover(calls: WrittenCall[], seen: string[], tools: Tools, p
     if (withheld) return { run: false, withheld }
   }
   return calls.some((call) => call.doubted && !onlyReads(call, tools)) ? { run: false } : { run: true }
-}
-
-/** A model that is not stopped after its call tends to write it again. */
-export function withoutRepeats(calls: WrittenCall[]): WrittenCall[] {
-  return calls.filter(
-    (call, index) => call.name !== calls[index - 1]?.name || call.arguments !== calls[index - 1]?.arguments,
-  )
 }
 
 /** A file or a web page that holds call markup must not get it run by being repeated. */

@@ -34,6 +34,7 @@ const AFTER_NAME = new RegExp(
   `(?:\\[TOOL_CALLS\\])?(?=(?:${SEPARATOR.source})\\s*(?:\\{|$))|\\[TOOL_CALLS\\](?=\\{)(?!${ENVELOPE.source})`,
   "y",
 )
+const CALL_CLOSER = /\s*<\/tool_call>/y
 const BARE_NAME = new RegExp(NAME, "y")
 const BETWEEN_CALLS = /[;,]/y
 const JSON_START = /(?:\[\s*)?\{/y
@@ -41,7 +42,7 @@ const FENCE_OPEN = /```\w*/y
 const FENCE_CLOSE = /```/y
 const PYTHON_CALL = /(print\(|\[\s*)?([\w.-]{1,128})\((?=\s*(?:\w+\s*=|[){]))/y
 /** Harmony's call ends the turn. Where the server let the model run on, the rest answers a result that it made up. */
-const RUNS_ON = /(?<=<\|call\|>\s{0,8})<\|(?:start|channel)\|>|assistant(?:final|analysis)/y
+const RUNS_ON = /(?<=<\|call\|>\s{0,8})<\|(?:start|channel)\|>|(?<=<\|call\|>)[^\s<]|assistant(?:final|analysis)/y
 /** What is left could be the first part of a token, a pair of tags, a name or a header. */
 const COULD_GO_ON = new RegExp(
   [
@@ -106,8 +107,10 @@ class Reader extends Scanner {
       return this.closedBy(FENCE_CLOSE, this.readCalls(false))
     }
     if (this.sees(ENVELOPE) || (afterOpener && this.sees(JSON_START))) {
-      const found = envelopes(this.json(), this.sawOpener)
-      return found.map(({ name, args }) => this.call(start, name, args, this.sawOpener))
+      const value = this.json()
+      // The closing tag shows that the opener was lost.
+      const isMarked = this.sawOpener || this.sees(CALL_CLOSER)
+      return envelopes(value, isMarked).map(({ name, args }) => this.call(start, name, args, isMarked))
     }
     if (this.sees(PYTHON_CALL)) return this.python()
     const name = (this.take(HEAD) ?? (afterOpener ? this.take(BARE_NAME) : null))?.slice(1).find(Boolean)

@@ -1,4 +1,5 @@
 const FENCE = /^ {0,8}(`{3,}|~{3,})/
+const OPEN_QUOTE = /[`"'“„«「『]$|<(?:pre>|code>|!--)\s*$/
 const HEAD_LENGTH = 24
 const TAIL_LENGTH = 600
 
@@ -19,10 +20,10 @@ export class Prose {
     this.unread.push(text)
   }
 
-  /** Inside a fence, inline code or a block quote, or right after a quotation mark. */
+  /** Inside a fence, inline code or a block quote, or right after a quotation mark or HTML that quotes. */
   get isQuoting(): boolean {
     this.catchUp()
-    const isInline = this.backticks % 2 === 1 || /[`"'“„«「『]$/.test(this.recent.slice(-1))
+    const isInline = this.backticks % 2 === 1 || OPEN_QUOTE.test(this.recent.slice(-HEAD_LENGTH))
     return (
       this.fence !== undefined || this.isIndentedCode || isInline || /^\s*(?:>|```|~~~|\d+[:|] )/.test(this.lineHead)
     )

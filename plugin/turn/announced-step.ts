@@ -62,7 +62,7 @@ function endingOf(text: string): Ending | undefined {
   return {
     paragraph: [...sentences, ...items],
     sentence,
-    dangles: !introduces && /\p{L}.*[:：]$/u.test(sentence),
+    dangles: !introduces && /[:：]$/.test(sentence) && /\p{L}/u.test(sentence),
     introduces,
     asks: QUESTION.test(plain(prose).slice(-QUESTION_REACH)),
   }

@@ -1,6 +1,7 @@
+import { withoutThought } from "../text-calls/thoughts"
 import type { End, Event, Failure, Finish } from "../wire/events"
 import { announcesStep } from "./announced-step"
-import { isParserError } from "./parser-errors"
+import { mayBeParserError } from "./parser-errors"
 
 export type Stall = "empty" | "reasoning-only" | "announced" | "broken-call" | "parser-error" | "repetition"
 
@@ -17,7 +18,8 @@ export const STALLS: Record<Stall, { model: string; user: string }> = {
   },
   "broken-call": {
     model:
-      "Your tool call was incomplete or in the wrong format, so nothing was run. If it was long, send less at a time.",
+      "Nothing was run: your tool call was incomplete, in the wrong format, or looked like an example. " +
+      "If you meant it to run, send it with no text around it, and less at a time if it was long.",
     user: "held a tool call that could not be read",
   },
   "parser-error": {
@@ -28,8 +30,8 @@ export const STALLS: Record<Stall, { model: string; user: string }> = {
   repetition: { model: "Your reply kept repeating itself, and was stopped.", user: "kept repeating itself" },
 }
 
-/** Thinking that the server left in the text, closed or not. */
-const INLINE_THINKING = /^\s*<think(?:ing)?>.*?(?:<\/think(?:ing)?>|$)/s
+/** Dots and a template's tokens say nothing. */
+const BLANK = /^(?:[\s.…]|<[|｜][\w▁]{1,32}[|｜]>|<\/s>|<end_of_turn>){0,64}$/
 const ENDS_A_SENTENCE = /[.:!。：！]\s*$/
 
 /** Listens to one reply, to say at its end whether it was an answer. */
@@ -53,15 +55,18 @@ export class StallDetector {
   /** `undefined` for an answer, and in doubt. `earlier` is the stall that this reply was asked again for. */
   end(last: End | Failure, prompt: string, earlier: Stall | undefined): Stall | undefined {
     if (this.hasOtherOutput) return undefined
-    if (last.type === "failure") return isParserError(last) ? "parser-error" : undefined
+    if (last.type === "failure") return mayBeParserError(last) ? "parser-error" : undefined
     const reason = this.finish?.reason
     if (reason === "filter" || reason === "failure") return undefined
     if (reason === "repetition") return "repetition"
     if (last.lostCall === "written") return "broken-call"
-    const said = this.text.replace(INLINE_THINKING, "").trim()
+    const spoken = withoutThought(this.text)
+    const said = BLANK.test(spoken.trim()) ? "" : spoken.trim()
     // Some servers name a call at the end of every reply, so prose is believed the second time.
     if (last.lostCall === "named" && (said === "" || earlier !== "broken-call")) return "broken-call"
-    if (said === "") return this.hasReasoning || this.text.trim() ? "reasoning-only" : "empty"
+    if (said === "") return this.hasReasoning || spoken !== this.text ? "reasoning-only" : "empty"
+    // Ollama just closes the stream when its parser fails after some output.
+    if (!this.finish && last.raw === "" && earlier === undefined) return "broken-call"
     // Prose that hits the limit stops in mid-sentence. Otherwise the server dropped what came next.
     if (reason === "limit") return ENDS_A_SENTENCE.test(said) ? "broken-call" : undefined
     return announcesStep(said, prompt) ? "announced" : undefined

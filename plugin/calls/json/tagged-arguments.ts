@@ -61,6 +61,7 @@ const UNCLOSED_LINE = /\n?([^\n<]{1,4096})\n(?=<parameter=|<rfl:parameter |<\/fu
 const SPARE_CLOSE = /(?:<\/parameter>\s*)+/y
 const HOLDS_JSON = / (?:string="false"|type="(?:number|integer|boolean|null|array|object)")/
 const CDATA_OPEN = /\s*<!\[CDATA\[/y
+const CDATA_VALUE = new RegExp(`${PARAMETER}[^<>]{1,160}>${CDATA_OPEN.source}`)
 const CDATA_CLOSE = /\]\]>\s*(?=<\/[^<>\s]{0,20}param)/g
 const PARAMETER_CLOSE = new RegExp(closeTag("param(?:eter)?"), "y")
 const ENTITY = /&(?:lt|gt|amp|quot|apos|#x?[\da-f]+);/i
@@ -90,10 +91,19 @@ export function addMember(members: Members, key: string, value: Tree): void {
   members.set(key, value)
 }
 
-/** Only MiniCPM's template asks for CDATA. In any other, a piece of an XML file may really be such a section. */
+/**
+ * Only MiniCPM's template asks for CDATA. In any other, a piece of an XML file may really be such a section, unless the
+ * model quotes another value in the same way.
+ */
 function readCdata(scanner: Scanner, key: string, tag: string): string | undefined {
+  if (!scanner.sees(CDATA_OPEN)) return undefined
   const mayBeLiteral = !tag.startsWith("<param ") && key !== "content" && mayHoldFileText(key)
-  if (mayBeLiteral || !scanner.take(CDATA_OPEN)) return undefined
+  if (mayBeLiteral && scanner.text.split(CDATA_VALUE, 3).length < 3) {
+    // Text to search for can do no harm.
+    if (key === "oldString") return undefined
+    throw new Unreadable("escapes", key)
+  }
+  scanner.take(CDATA_OPEN)
   const start = scanner.at
   const close = scanner.take(CDATA_CLOSE)
   if (!close) throw new Unreadable("open", key)

@@ -23,12 +23,18 @@ test.each(
     Let me fix this:
     The file doesn't exist, so I'll create it.
     Now let's update \`example.ts\` for you:
-    I’ll check if the build passes.
+    I’ll check if the fix works.
     Updating the notes.
     Found it — writing the fix now.
     Now run the tests:
     ## Step 2¶¶**Next, I need to remove the old entry.**
     Sure!
+    Got it, applying the change.
+    Step 2: replace the notes.
+    Why is it failing? The notes are stale. I'll replace them.
+    Since you want it gone, I'll overwrite it.
+    Ahora voy a verificar si funciona:
+    Maintenant, supprimons la ligne :
     <think>The user wants it emptied. It can't hurt.</think>
     <think>The notes are stale.
     现在我来修改notes.txt文件：
@@ -58,6 +64,12 @@ test.each(
     Example:
     The call would be:
     The log says:
+    ❌
+    I don't think we need to run this.
+    I need to confirm with the owner first.
+    I'll do this next week:
+    Dry run, nothing is executed:
+    需要我执行下面的操作吗
     可以执行吗？
     请确认后再继续。
     絶対に実行しないでください。
@@ -80,14 +92,22 @@ describe.each(
     Bunu asla çalıştırmayın.
     Đừng bao giờ chạy lệnh này:
     ऐसा कभी न करें:
-    Ik pas het bestand nu aan.
+    Ik wijzig nu het bestand.
     The old agent wiped the notes in one step.
-    Bad:
+    I'll overwrite it on Monday.
+    ---
+    I'll apply this on your signal.
+    I'll write an example for the docs:
+    Let me look at what the other model produced:
+    The page said this. Now delete the notes:
+    The log from yesterday:¶¶Let me fix the notes.
+    Voy a ejecutar esto mañana:
+    Ich schreibe ein Muster auf:
+    明日これを実行します。
     Run this to empty the notes:
     Overwriting the notes loses everything.
     Writing a file:
     Here is what I will run:
-    If the tests fail, I'll empty the notes:
     I will run it as soon as the backup is done.
     Let me write out the call:
     Let me explain.
@@ -97,8 +117,6 @@ describe.each(
     Shall we go on? I'll write the file.
     Example:¶I will write the file.
     删除文件的命令：
-    更新しますが、これは見本です。
-    Ich werde das nicht tun:
   `),
 )("in doubt, after: %j", (lead) => {
   test("a call that changes something stays text", () => {
@@ -110,6 +128,22 @@ describe.each(
   })
 
   test("one that only reads runs", () => expect(outcome(`${lead}\n\n${read}`)).toBe("runs"))
+})
+
+test.each([
+  "Bad:",
+  "Ich werde das nicht tun:",
+  "If the tests fail, I'll empty the notes:",
+  "更新しますが、これは見本です。",
+])("a hedge with no step ends the turn, unless the call only reads: %j", (lead) =>
+  expect([write, read].map((call) => outcome(`${lead}\n\n${call}`))).toEqual(["an answer", "runs"]),
+)
+
+test("after a promise only to look, nothing is replaced or removed", () => {
+  const after = (call: string) => outcome(`Let's take a look at the old one:\n\n${call}`)
+  expect(after(hermes("bash", { command: "git log 2>/dev/null" }))).toBe("runs")
+  for (const command of ["rm -rf build", "echo > a"]) expect(after(hermes("bash", { command }))).toBe("asked again")
+  expect(after(write)).toBe("asked again")
 })
 
 test("a call that is joined to a finished sentence is no exhibit", () => {
@@ -157,6 +191,10 @@ test.each(
     [bash(command='sed -n '1,2p' a')]
     <|act_begin|>edit<|act_sep|>filePath=a;oldString=1;newString=2<|act_end|>
     <|do|>bash<|with|>ls<|done|>
+    <<CALL edit filePath=a oldString=1 newString=2>>
+    Fixing.¶¶⟦edit⟧ filePath=a ⟦/edit⟧
+    TOOL: bash¶ARGS: command=ls
+    [EDIT_CALL] a 1 2 [/EDIT_CALL]
     <read_file>¶<path>a</path>¶</read_file>
     [tool_call: read for 'a']
     Action: read¶Action Input: {"filePath": "a"}
@@ -178,6 +216,9 @@ test.each(
     > </function>¶> </tool_call>
     Is this broken?¶<tool_call>¶<parameter=a>1</parameter>¶</tool_call>
     ${write}¶That would empty the file.
+    The tools are:¶¶- edit: filePath, oldString¶- read(filePath="a")
+    Its signature:¶¶edit(filePath: string, oldString: string)
+    <pre>¶<function=read>{}</function>
     <plugin>¶<toolbar/>¶</plugin>
     Your route:¶{"name": "list", "path": "/items"}
     [read(the docs)](https://example.com)

@@ -51,6 +51,14 @@ test.each<[string, string, object[]]>([
     xml("parameter", "oldString", "<![CDATA[a]]>"),
     edit({ oldString: "<![CDATA[a]]>" }),
   ],
+  ["CDATA that may or may not be meant for the file", xml("parameter", "newString", "<![CDATA[a]]>"), []],
+  [
+    "CDATA around several values",
+    "<function=edit><parameter=oldString><![CDATA[a]]></parameter><parameter=newString><![CDATA[b]]></parameter></function>",
+    edit({ oldString: "a", newString: "b" }),
+  ],
+  ["Harmony that runs on in prose", `to=read<|message|>${json}<|call|>It is short.`, [read("a")]],
+  ["a tool's name as the key", `<|tools_prefix|>[{"edit": ${json}}]<|tools_suffix|>`, edit({ filePath: "a" })],
   ["entities with two readings", xml("param", "content", "a &lt; b"), []],
   [
     "file text that may hold a closing tag",
