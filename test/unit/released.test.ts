@@ -33,6 +33,10 @@ const DEFAULTS = {
   tools: ["write", "edit", "apply_patch"],
   tmpDir: undefined,
   log: true,
+  askAgain: true,
+  mendRequests: true,
+  fileGuard: true,
+  summary: true,
 }
 const OTHER_VALUES = [
   { bareJsonCalls: "none" },
@@ -40,7 +44,8 @@ const OTHER_VALUES = [
   { includeProviders: ["a"], excludeProviders: ["b"], compactAt: 1000, cap: 0, tools: [], tmpDir: "~/t" },
 ]
 const COMMANDS = {
-  install: "--project --global -g --dry-run --drop-in",
+  install: "--project --global -g --dry-run --drop-in --link",
+  update: "",
   uninstall: "--project --global -g --dry-run",
   bundle: "",
   doctor: "--json --opencode=x",
@@ -69,6 +74,13 @@ const LOG_EVENTS = {
   "empty-calls": "tokens action",
   "window-too-small": "window server",
   "limit-over-window": "declared window",
+  "point-raised": "compact-at",
+  retry: "kind try model",
+  "retry-stopped": "kind model",
+  "loop-warned": "tool model",
+  "request-mended": "kind model",
+  "file-mended": "tool kind model",
+  "file-refused": "tool kind model",
 }
 
 const home = temporaryHomes()
