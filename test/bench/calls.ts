@@ -3,13 +3,16 @@ import { execFileSync } from "node:child_process"
 import { jsonrepair } from "jsonrepair"
 import { mendCall } from "../../plugin/calls/mend-call"
 import { eventsOf, type Turn } from "../../scripts/sandbox/scripted-model"
-import { startMending, streamOf } from "../support/mend"
-import { builtInTools } from "../support/tools"
+import { streamOf } from "../support/mend"
+import { pipelineWith } from "../support/pipeline"
+import { builtInTools, requestOffering } from "../support/tools"
 import { race } from "./timing"
 
 const MB = 1_000_000
-const LINES = `export function greet(name: string) {\n  const content = { "greeting": \`Hello, \${name}\` }\n\treturn /\\w+/.test(name) ? content : "none"\n}\n`
-const source = (size: number) => LINES.repeat(Math.ceil(size / LINES.length))
+/** Numbered, since the same lines over and over would be stopped as repetition. */
+const lines = (at: number) =>
+  `export function greet${at}(name: string) {\n  const content = { "greeting": \`Hello ${at * 7}, \${name}\` }\n\treturn /\\w+/.test(name) ? content : "none ${at * 13}"\n}\n`
+const source = (size: number) => Array.from({ length: size / lines(1000).length }, (_, at) => lines(at)).join("")
 const valid = (size: number) => JSON.stringify({ filePath: "a.ts", content: source(size) })
 /** Raw line breaks, a bare key and a trailing comma. */
 const broken = (size: number) => `{filePath: "a.ts", "content": "${source(size).replace(/["\\]/g, "\\$&")}",}`
@@ -37,8 +40,10 @@ async function merelyParse(pieces: Uint8Array[]) {
 }
 
 async function mendStream(pieces: Uint8Array[]) {
-  const reader = (await startMending(streamOf(pieces))).response.body!.getReader()
+  const { respond, logged } = pipelineWith()
+  const reader = (await respond(requestOffering(), async () => new Response(streamOf(pieces)))).body!.getReader()
   while (!(await reader.read()).done);
+  assert(!logged.some(({ event }) => event === "retry" || event === "refused"))
 }
 
 const row = (what: string, ours: number, other: number, aim: string) => ({
