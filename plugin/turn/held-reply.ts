@@ -154,7 +154,7 @@ export class HeldReply {
     const calls = [...distinct, ...all.slice(whole.length)]
     const outgoing = calls.flatMap((call, index) => {
       const faults = [...call.faults, ...(call.id ? [] : ["no-id"])]
-      if (finish?.reason !== "calls") faults.push("finish-reason")
+      if (finish?.reason !== "calls" && finish?.reason !== "limit") faults.push("finish-reason")
       if (index === 0 && calls.length < all.length) faults.push("twin-calls")
       const earlier = origin ?? faults.map((what): Change => ({ kind: "stream", what }))
       const ownCut = index === distinct.length ? cut : undefined

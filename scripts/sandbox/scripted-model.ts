@@ -35,6 +35,8 @@ export interface Turn {
   pauseMs?: number
   /** Stops before the finish reason: `drop` cuts the connection, `end` closes it, and an object is the last event. */
   breaks?: "drop" | "end" | object
+  /** The stream's text in pieces, in place of what the fields above would make. */
+  events?: string[]
   /** An HTTP error in place of a reply. */
   error?: { status: number; body: unknown }
 }
@@ -73,13 +75,13 @@ export async function startScriptedModel(script: Script): Promise<ScriptedModel>
       return
     }
     response.writeHead(200, { "content-type": "text/event-stream" })
-    for (const event of eventsOf(turn, `call_${requests.length}`, script.chunk)) {
+    for (const event of turn.events ?? eventsOf(turn, `call_${requests.length}`, script.chunk)) {
       if (response.destroyed) return
       response.write(event)
       if (turn.pauseMs) await setTimeout(turn.pauseMs)
     }
-    // The pause lets the last event out.
-    if (turn.breaks === "drop") await setTimeout(200).then(() => response.destroy())
+    // The pause lets the last event out. Destroying the response instead has Bun write a header into the body.
+    if (turn.breaks === "drop") await setTimeout(200).then(() => incoming.socket.destroy())
     else response.end()
   }
 
@@ -128,7 +130,7 @@ export function eventsOf(turn: Turn, callPrefix = "call", chunk = Infinity): str
   return sent.map((each) => `data: ${each}\n\n`)
 }
 
-function pieces(whole: string | undefined, size: number): string[] {
+export function pieces(whole: string | undefined, size: number): string[] {
   if (!whole) return []
   if (size === Infinity) return [whole]
   const characters = Array.from(whole)

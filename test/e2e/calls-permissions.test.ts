@@ -1,10 +1,11 @@
 import { expect, test } from "bun:test"
 import fs from "node:fs"
 import path from "node:path"
-import type { Turn } from "../../scripts/sandbox/scripted-model"
-import { allTargets, play, playIn, repository, sandboxFor, type Target } from "../support/builds"
+import { inOrder, type Turn } from "../../scripts/sandbox/scripted-model"
+import { allTargets, play, playIn, sandboxFor, type Target } from "../support/builds"
 import { call, inDialect } from "../support/dialect"
 import { eachTarget } from "../support/each-target"
+import { withTracker } from "../support/tracker"
 
 type Rule = [action: string, resource: string, effect: "allow" | "ask" | "deny"]
 
@@ -84,22 +85,15 @@ eachTarget(allTargets, (target) => {
   })
 
   test("an MCP server's tool is mended from its own schema", async () => {
-    const server = { type: "local", command: ["node", path.join(repository, "test/support/mcp-server.js")] }
-    const mcp = target.major === 1 ? { tracker: server } : { servers: { tracker: { ...server, codemode: false } } }
     const name = "tracker_find_issues"
-    const remaining = [
+    const turns = [
       call("tracker.find_issues", "{q: 'crash', max_results: '5', labels: 'bug',}"),
       call(name, { query: "as it is" }),
       call(name, { query: "mismatch", maxResults: "many" }),
       call(name, '{"query": "cut'),
       { ...call(name, { query: "cut" }), finish: "length" },
     ]
-    // 2.x connects to the server while the first requests are already on their way.
-    const reply = (request) =>
-      request.tools.some((tool) => tool.function.name === name)
-        ? (remaining.shift() ?? { text: "done" })
-        : { ...call("glob", { pattern: `*${request.messages.length}` }), pauseMs: 50 }
-    const results = (await play(target, { config: { mcp }, reply })).results.slice(-5)
+    const results = (await play(target, withTracker(target, inOrder(turns)))).results.slice(-5)
     expect(results.slice(0, 2)).toEqual([
       'got {"query":"crash","maxResults":5,"labels":["bug"]}',
       'got {"query":"as it is"}',

@@ -48,7 +48,11 @@ function buildAt(executable: string): Build {
   return { executable, major: version.includes("v2.") ? 2 : 1 }
 }
 
-export const stock = { v1: released(pinned.v1, false), v2: released(pinned.v2, false) }
+export const stock = {
+  old: released(pinned.old, false),
+  v1: released(pinned.v1, false),
+  v2: released(pinned.v2, false),
+}
 export const withPlugin = {
   old: released(pinned.old, true),
   v1: released(pinned.v1, true),

@@ -1,4 +1,4 @@
-// An MCP server on stdio whose one tool answers with the arguments that it got.
+// An MCP server on stdio whose tools answer with the arguments that they got.
 import { createInterface } from "node:readline"
 
 const inputSchema = {
@@ -11,13 +11,19 @@ const inputSchema = {
   required: ["query"],
 }
 
+const doc = { type: "object", properties: { id: { type: "string" }, kind: { type: "string" } } }
+const tools = [
+  { name: "find_issues", description: "Find issues", inputSchema },
+  { name: "store", description: "Store a document", inputSchema: { type: "object", properties: { doc } } },
+]
+
 const answers = {
   initialize: ({ protocolVersion }) => ({
     protocolVersion,
     capabilities: { tools: {} },
     serverInfo: { name: "tracker", version: "1" },
   }),
-  "tools/list": () => ({ tools: [{ name: "find_issues", description: "Find issues", inputSchema }] }),
+  "tools/list": () => ({ tools }),
   "tools/call": (params) => ({ content: [{ type: "text", text: `got ${JSON.stringify(params.arguments)}` }] }),
 }
 

@@ -1,0 +1,73 @@
+import fc from "fast-check"
+import type { Build } from "../../../scripts/sandbox/sandbox"
+import type { Turn } from "../../../scripts/sandbox/scripted-model"
+import { inDialect } from "../dialect"
+import { answer, prose } from "./answers"
+import { spell, SPELLINGS, type Reply } from "./spellings"
+import { anyStep, type Call } from "./steps"
+
+const JSON_STYLES = [
+  (args: object) => JSON.stringify(args),
+  (args: object) => ` ${JSON.stringify(args, null, 2)}`,
+  (args: object) => JSON.stringify(Object.fromEntries(Object.entries(args).reverse())),
+  (args: object) =>
+    JSON.stringify(args).replace(/[^ -~]/g, (each) => `\\u${each.charCodeAt(0).toString(16).padStart(4, "0")}`),
+]
+/** More than any request allows, as from a server that counts reasoning apart. */
+const OVER_THE_LIMIT = 33_000
+
+const DROPPED: Turn[] = [
+  { text: "Let me wri", breaks: "drop" },
+  { calls: [{ name: "write", args: '{"content": "hal' }], breaks: "drop" },
+]
+
+const manner = fc.record({
+  reasoning: fc.constantFrom(undefined, "I could call <tool_call>read</tool_call> here, or not."),
+  lead: fc.oneof(fc.constantFrom(undefined, "\n\n", "Now I'll make the change:"), prose(10)),
+  style: fc.constantFrom(...JSON_STYLES),
+  size: fc.constantFrom(3, 40, Infinity),
+  completionTokens: fc.constantFrom(20, 20, OVER_THE_LIMIT),
+  endsInLength: fc.boolean(),
+})
+const task = fc.record({
+  steps: fc.array(anyStep, { minLength: 1, maxLength: 4 }),
+  manners: fc.array(manner, { minLength: 5, maxLength: 5 }),
+  answer,
+})
+
+/**
+ * A session in which nothing goes wrong but two connections. Each server's spelling gets a few subagents, so that one
+ * process hears many final answers.
+ */
+export function healthySession(seed: number, build: Build, tasksForEach: number): Turn[] {
+  const servers = Object.entries(SPELLINGS)
+  const tasks = fc.sample(task, { seed, numRuns: servers.length * tasksForEach, unbiased: true })
+  const delegate: Call =
+    build.major === 1
+      ? { name: "task", args: { description: "Work", prompt: "Do the work", subagent_type: "general" } }
+      : { name: "subagent", args: { description: "Work", prompt: "Do the work", agent: "general" } }
+
+  const turns = tasks.flatMap(({ steps, manners, answer }, number) => {
+    const [server, spelling] = servers[number % servers.length]
+    const replies = [[delegate], ...steps.flatMap((step, at) => step(`t${number}s${at}`)), []]
+    return replies.map((calls, at): Turn => {
+      const { reasoning, lead, style, size, completionTokens, endsInLength } = manners[at % manners.length]
+      const sent = inDialect(build, calls).map(({ name, args }, index) => ({
+        id: `call_${number}_${at}_${index}`,
+        name,
+        arguments: style(args),
+      }))
+      // Ollama sends a call only once it is whole, so there the limit cut something later. Stock 2.x refuses it.
+      const finish = server === "Ollama" && build.major === 1 && endsInLength ? "length" : "tool_calls"
+      const reply: Reply = calls.length
+        ? { reasoning, text: lead, calls: sent, finish, completionTokens }
+        : { reasoning, text: answer, finish: "stop", completionTokens }
+      const isLong = JSON.stringify(reply).length > 2000
+      return { events: spell(reply, spelling, isLong ? Math.max(size, 40) : size) }
+    })
+  })
+
+  const places = fc.sample(fc.nat(turns.length - 1), { seed, numRuns: DROPPED.length, unbiased: true })
+  places.forEach((at, index) => turns.splice(at, 0, DROPPED[index]))
+  return [...turns, { text: "All done." }]
+}

@@ -1,0 +1,85 @@
+import fc from "fast-check"
+import { hardText } from "../arbitraries"
+import { prose } from "./answers"
+
+export type Call = { name: string; args: object }
+/** A few replies' calls. They work on files of their own, whose names start with `own`. */
+export type Step = (own: string) => Call[][]
+
+const write = (filePath: string, content: string): Call => ({ name: "write", args: { filePath, content } })
+const bash = (command: string): Call => ({ name: "bash", args: { command, description: "Run it" } })
+const read = (filePath: string, more = {}): Call => ({ name: "read", args: { filePath, ...more } })
+const edit = (filePath: string, oldString: string, newString: string, more = {}): Call => ({
+  name: "edit",
+  args: { filePath, oldString, newString, ...more },
+})
+
+/** Files that resemble a model's slips, and are meant. */
+const LOOKALIKES = [
+  ["README.md", "```sh\nnpm test\n```\n"],
+  ["codes.yaml", "1: one\n2: two\n3: three\n"],
+  ["stub.py", "class Reader:\n    def read(self):\n        ...\n"],
+  ["__init__.py", ""],
+  ["print.sh", 'printf "a\\nb\\nc\\n"'],
+  ["data.json", '{"text": "a\\nb\\nc", "filePath": "x"}'],
+  ["run.bat", "@echo off\r\necho %1\r\n"],
+  ["zeros.csv", "0,0,0,0\n".repeat(300)],
+  ["spread.ts", "const { a, ...rest } = props\n// ... and the rest go to the child\n"],
+]
+const name = fc.constantFrom("a.txt", "b c.md", "[id]/page.tsx", "说明.txt", "deep/er/Makefile", "é (1).py", "-n.sh")
+/** Stock OpenCode damages mixed line endings, and takes a file with control characters for binary. */
+const text = hardText.map((each) => each.replace(/[^\P{Cc}\n\t]/gu, ""))
+const key = fc.constantFrom("id", "_id", "ID", "kind", "Kind", "properties", "arguments", "doc", "doc.id", "path")
+const doc = fc.oneof(
+  fc.constantFrom<object>({ _id: "7" }, { id: "1", properties: { kind: "park" } }, {}),
+  fc.dictionary(key, fc.oneof(text, fc.constantFrom("", "2", "null", '{"id": 1}')), { maxKeys: 3 }),
+)
+
+function step<Values extends unknown[]>(
+  values: { [At in keyof Values]: fc.Arbitrary<Values[At]> },
+  make: (own: string, ...values: Values) => Call[][],
+): fc.Arbitrary<Step> {
+  return fc.tuple<Values>(...values).map((each) => (own: string) => make(own, ...each))
+}
+
+/** Valid calls with odd but legal arguments. */
+export const anyStep = fc.oneof(
+  step([name, fc.oneof(text, prose(2000))], (own, file, content) => [
+    [write(`${own}/${file}`, content)],
+    [read(`./${own}/${file}`, { offset: 1, limit: 3 })],
+  ]),
+  step([fc.constantFrom(...LOOKALIKES)], (own, [file, content]) => [
+    [write(`${own}/${file}`, content)],
+    [read(`${own}/${file}`)],
+    [write(`${own}/${file}`, content + content)],
+  ]),
+  step([name, text, text, fc.constantFrom("\n", "\r\n")], (own, file, before, after, lineEnd) => [
+    [write(`${own}/${file}`, `top\n  BEGIN${before}END\nbottom\n`.replaceAll("\n", lineEnd))],
+    [edit(`${own}/${file}`, `BEGIN${before}END`, `NEW $& $$ ${after}`)],
+    [edit(`${own}/${file}`, "bottom\n", "", { replaceAll: false })],
+  ]),
+  step([text], (own, word) => [
+    [write(`${own}.txt`, "old old\nold\n"), write(`${own}.log`, word)],
+    [edit(`${own}.txt`, "old", `new${word.replaceAll("$", "")}`, { replaceAll: true })],
+    [
+      { name: "grep", args: { pattern: "\\bne[w]|<tool_call>", include: `${own}.txt` } },
+      { name: "glob", args: { pattern: `**/${own}.{log,absent}` } },
+    ],
+  ]),
+  step([text], (own, body) => [[bash(`cat > ${own}.out <<'THE_END'\n${body}\nTHE_END\nwc -c ${own}.out`)]]),
+  // Polling whose result changes, and an edit-and-test cycle whose test keeps failing.
+  step([fc.integer({ min: 2, max: 7 })], (own, times) =>
+    Array.from({ length: times }, () => [bash(`echo . >> ${own}; wc -l < ${own}`)]),
+  ),
+  step([fc.integer({ min: 2, max: 4 })], (own, times) => [
+    [write(`${own}.txt`, "try 0\n")],
+    ...Array.from({ length: times }, (_, at) => [
+      [edit(`${own}.txt`, `try ${at}`, `try ${at + 1}`)],
+      [bash(`grep -q done ${own}.txt || { echo FAILED; exit 1; }`)],
+    ]).flat(),
+  ]),
+  step([doc], (_own, value) => [[{ name: "tracker_store", args: { doc: value } }]]),
+  step([text, fc.array(text, { maxLength: 2 })], (_own, query, labels) => [
+    [{ name: "tracker_find_issues", args: { labels, query, max_results: "all" } }],
+  ]),
+)
