@@ -43,7 +43,10 @@ export async function checkPath(given: string, target: string, use: PathUse, pro
   )
   const [only] = candidates
   if (!only) return isInside || !looksLikeRoot(spelled, project) ? UNCHANGED : missing(rootHint)
-  if (candidates.length === 1 && use.confirms?.(only) !== false) return mended(only)
+  // Packages side by side have files of the same name and text, so an edit does not cross from one to another.
+  const [from, to] = [path.dirname(spelled), path.dirname(only)]
+  const crosses = isInside && project.kindOf(from) && !contains(path, from, to) && !contains(path, to, from)
+  if (candidates.length === 1 && (!use.confirms || (!crosses && use.confirms(only)))) return mended(only)
   const more = candidates.length > MAX_LISTED ? [`and ${candidates.length - MAX_LISTED} more`] : []
   return missing(["Did you mean one of these?", ...candidates.slice(0, MAX_LISTED), ...more].join("\n"))
 }

@@ -1,5 +1,5 @@
-import { unescapeFile, withoutStrings } from "./content/escapes"
-import { isProgram, isSettings, isSource, mayBeNumbered } from "./content/file-types"
+import { bareCode, TAKES_ESCAPES, unescapeFile, withoutStrings } from "./content/escapes"
+import { extensionOf, isProgram, isSettings, isSource, mayBeNumbered } from "./content/file-types"
 import { refusePlaceholder } from "./content/placeholders"
 import { hasNumberedLine, partialReadNotice, stripFrame, stripNumbers } from "./content/read-output"
 import { withEndingsOf } from "./line-endings"
@@ -26,7 +26,6 @@ const UNWRAPS: [MendKind, Unwrap][] = [
 
 /** A sentence, and then a fence that runs to the end. */
 const CHAT_REPLY = /^\p{Lu}[^\n=(]* [^\n=(]*[:.]\n+```\w*\n[^]*\n```\s*$/u
-const REGEX_OR_PATH = /(?<=[(=,:~] ?)\/(?:\\.|[^/\\])+\/|\b[A-Za-z]:\\(?!n(?:\s|\\t))\S*|\\\\/g
 const BY_SHELL = "To write exactly this on purpose, use the shell."
 
 export function checkWrite(sent: string, file: TextFile): Verdict<{ content: string }> {
@@ -66,8 +65,7 @@ function unescapeOneLine(content: string, { name, text }: TextFile): string | Re
   const line = content.replace(/\n$/, "")
   if (line.includes("\n") || !line.includes("\\n")) return content
   const isQuoted = withoutStrings(line) === '""' && line.startsWith('"') && isProgram(name)
-  // In a string, a regular expression or a Windows path, `\n` is the file's own.
-  const code = withoutStrings(isQuoted ? line.slice(1, -1) : line).replace(REGEX_OR_PATH, "")
+  const code = bareCode(isQuoted ? line.slice(1, -1) : line)
   const breaks = code.match(/(?<!\s)\\n/g)?.length ?? 0
   if (!breaks) return content
 
@@ -75,11 +73,14 @@ function unescapeOneLine(content: string, { name, text }: TextFile): string | Re
   const pieces = line.split(/(?:\\r)?\\n(?:\\t)*/).map((piece) => piece.replaceAll('\\"', '"').trim())
   const copied = pieces.filter((piece) => piece.length > 3 && known.has(piece))
   const isCopy = known.size > 1 && (copied.length >= 2 || text.startsWith(`${copied[0]}\n`))
-  const isCommand = /\b(?:printf|echo|sed|tr) /.test(pieces[0] ?? "")
-  const isBrokenCode = !isSettings(name) && !isCommand && (breaks >= 2 || (isProgram(name) && !/[/#]/.test(code)))
+  const endsEscaped = content.endsWith("\\n")
+  // One setting may hold several lines, as a key does.
+  const isOneValue = (isSettings(name) || /^(?:export )?\w+=/.test(code)) && !/\\n[\w.-]+ ?=[^=\\]/.test(code)
+  const takesEscapes = !isProgram(name) && (isOneValue || (TAKES_ESCAPES.test(pieces[0] ?? "") && !endsEscaped))
+  const isBrokenCode = breaks >= 2 || (isProgram(name) && !/[/#]/.test(code))
   const isBrokenProse = breaks >= 3 && /\S\\n\\n\S|\\n$/.test(code)
   const wasLikeThis = known.size === 1 && text.includes("\\n")
-  if (!isCopy && (wasLikeThis || !(isSource(name) ? isBrokenCode : isBrokenProse))) return content
+  if (!isCopy && (wasLikeThis || takesEscapes || !(isSource(name) ? isBrokenCode : isBrokenProse))) return content
 
   const decoded = (isCopy || isProgram(name)) && !isQuoted ? unescapeFile(line) : undefined
   if (decoded !== undefined) return line === content || decoded.endsWith("\n") ? decoded : `${decoded}\n`
@@ -90,9 +91,11 @@ function unescapeOneLine(content: string, { name, text }: TextFile): string | Re
 }
 
 function removeFence(content: string, { name, text }: TextFile): string | Refused {
-  const [opening, fence] = /^\s*(`{3,}|~{3,})[^`\n]*\n/.exec(content) ?? []
+  const [opening, fence, language] = /^\s*(`{3,}|~{3,})(\w*)[^`\n]*\n/.exec(content) ?? []
+  // A type that is not known here shows by a fence that names it. Prose may be one fence.
+  const isNamed = language === extensionOf(name) && !/^(?:mdx?|markdown|te?xt|rst|)$/.test(language)
   const isScript = content.startsWith("#!", opening?.length) && !name.includes(".")
-  if (!(isSource(name) || isScript) || /^\s*(?:```|~~~)/.test(text)) return content
+  if (!(isSource(name) || isScript || isNamed) || /^\s*(?:```|~~~)/.test(text)) return content
   const refusal = refused(
     "fence",
     `Nothing was written: content has a Markdown fence around the code, which would break ${name}. Send only the file's text. ${BY_SHELL}`,
@@ -128,12 +131,16 @@ function removeReadOutput(content: string, file: TextFile): string | Refused {
     return isPasted ? refuseNumbers() : body
   }
   if (!isFramed && !isCode) {
-    // Numbering the lines may be the very purpose.
-    const isCopy = wasRead && copied * 2 >= numbers.length && stripped.text.trimEnd() !== text.trimEnd()
+    // Numbering the lines may be the very purpose, though hardly the blank ones.
+    const onlyNumbers = stripped.text.trimEnd() === text.trimEnd() && !/^\d+: ?$/m.test(body)
+    const isCopy = wasRead && copied * 2 >= numbers.length && !onlyNumbers
     if (!isCopy) return body
     if (!isSource(name)) return refuseNumbers()
   }
   if (text && numbers[0] !== 1 && stripped.numbers[0]) return refusePartialCopy(`content starts at line ${numbers[0]}`)
+  const last = numbers.at(-1) ?? 0
+  const endsEarly = !isFramed && Math.max(last, bareLines.length - 1) < text.trimEnd().split("\n").length
+  if (endsEarly) return refusePartialCopy(`content ends at line ${last}`)
   // read does not show whether the last line ends.
   return text.endsWith("\n") ? stripped.text.replace(/(?<!\n)$/, "\n") : stripped.text
 }

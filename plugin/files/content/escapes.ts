@@ -4,6 +4,11 @@ const JSON_ESCAPES = new Set('ntru"\\')
 const CONTROLS = new Set("ntr")
 const ESCAPE = /\\(?:u[\da-fA-F]{4}|[^])/g
 const STRING_OR_ESCAPE = /\\.|"(?:\\.|[^"\\])*"|(?<!\w)'(?:\\.|[^'\\])*'|`(?:\\.|[^`\\])*`/g
+/** Roughly, in most languages. */
+export const COMMENT_OR_STRING = /(?:\/\/|# ).*|"""[^]*?"""|'{3}[^]*?'{3}|"(?:\\.|[^"\\\n])*"|'.'|`[^`]*`/g
+const REGEX_OR_PATH = /(?<=[(=,:~] ?)\/(?:\\.|[^/\\])+\/|\b[A-Za-z]:\\(?!n(?:\s|\\t))\S*|\\\\/g
+/** Commands that take `\n` without quotes. */
+export const TAKES_ESCAPES = /\b(?:printf|echo|sed|tr) /
 
 interface Survey {
   /** The letters of the escapes in a text. */
@@ -37,6 +42,11 @@ function decode(text: string, letters: string[]): string {
 /** The text with its string literals emptied, so that what is left is code and comments. */
 export function withoutStrings(text: string): string {
   return text.replace(STRING_OR_ESCAPE, (found) => (found.startsWith("\\") ? found : '""'))
+}
+
+/** A line without its strings, regular expressions and Windows paths, in which `\n` is the file's own. */
+export function bareCode(line: string): string {
+  return withoutStrings(line).replace(REGEX_OR_PATH, "")
 }
 
 /** Lines that leave a string open: the sign that a `\n` of the source itself was taken for a line break. */
@@ -76,7 +86,8 @@ function unescapeLike(text: string, old: Survey, proven: string[]): string | und
   const isJson = !["n", '"', "\\"].some(isBare) && proven.length === old.escaped.size
   if (isJson) return decode(text, [...shared, ...unproven.filter((letter) => JSON_ESCAPES.has(letter))])
   // Only some characters were escaped, and nothing says whether these are among them.
-  if (unproven.some((letter) => letter === "\\" || (CONTROLS.has(letter) && !isBare("n")))) return undefined
+  if (escaped.has("\\") && !shared.includes("\\") && !old.escaped.has("\\")) return undefined
+  if (unproven.some((letter) => CONTROLS.has(letter) && !isBare("n"))) return undefined
   return decode(text, shared)
 }
 

@@ -1,5 +1,5 @@
 const PROGRAMS = new Set(
-  `c cc cjs cpp cs cts cxx dart ex exs go groovy h hpp java jl js jsx kt kts lua m mjs mm mts nim php py pyi r rb rs scala
+  `c cc cjs cpp cs cts cxx dart elm ex exs f90 go groovy h hpp java jl js jsx kt kts lua m mjs mm mts nim php py pyi pas r rb rs scala
   sol swift ts tsx vb zig`.split(/\s+/),
 )
 /** Scripts, markup and data, in which text can stand without quotes. */
@@ -8,8 +8,9 @@ const OTHER_SOURCES = new Set(
   proto ps1 sass scss sh sql svelte svg tf toml tsv vue xml yaml yml zsh`.split(/\s+/),
 )
 /** Settings, whose values may hold anything. */
-const SETTINGS = /^(?:cfg|conf|env|ini|properties)$/
-const SOURCE_NAMES = /^(?:makefile|dockerfile|gemfile|justfile|go\.mod|requirements\.txt|\.gitignore)$/i
+const SETTINGS = /^(?:cfg|conf|env|envrc|ini|properties)$/
+const SOURCE_NAMES =
+  /^(?:(?:make|docker|container|gem|rake|just|jenkins|vagrant)file(?:\.(?!md$)\w+)?|go\.mod|(?:cmakelists|requirements)\.txt|\.\w+ignore)$/i
 
 export function extensionOf(name: string): string {
   return /\.(\w+)$/.exec(name)?.[1]?.toLowerCase() ?? ""

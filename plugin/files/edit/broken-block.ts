@@ -12,11 +12,15 @@ type BadStep = (above: string, line: string, isDeeper: boolean) => boolean
 const python: BadStep = (above, _, isDeeper) => (above.endsWith(":") ? !isDeeper : isDeeper && !/[([{,\\]$/.test(above))
 const yaml: BadStep = (above, line, isDeeper) =>
   isDeeper && /^\s*[\w.-]+: [^|>&![{]/.test(above) && /^\s*[\w.-]+:/.test(line)
-const BAD_STEPS: Record<string, BadStep> = { py: python, yml: yaml, yaml }
+const make: BadStep = (above, line) =>
+  above.startsWith("\t") &&
+  !above.endsWith("\\") &&
+  /^(?!if|else|end|define|-?include|(?:un)?export|\$)\S[^:=]*$/.test(line)
+const BAD_STEPS = new Map(Object.entries({ py: python, yml: yaml, yaml, mk: make, Makefile: make }))
 
 /**
  * One line without its indentation is still an exact match, and the further lines of `newString` then lack theirs.
- * This is stopped only in Python and YAML, where the result would break a block that the indentation would keep whole.
+ * This is stopped only in Python, YAML and make, where the result would break a block that the indentation would keep whole.
  */
 export function refuseBrokenBlock(
   { oldString, newString }: Replacement,
@@ -24,7 +28,7 @@ export function refuseBrokenBlock(
   start: number,
 ): Refused | undefined {
   const { text, name } = file
-  const isBadStep = BAD_STEPS[extensionOf(name)]
+  const isBadStep = BAD_STEPS.get(extensionOf(name) || name)
   if (!isBadStep || oldString.trim().includes("\n") || !newString.trim().includes("\n")) return undefined
   const skipped = text.slice(lineStart(text, start), start)
   if (!skipped || !isBlank(skipped) || /"""|'{3}/.test(newString)) return undefined

@@ -2,12 +2,13 @@ import type { TextFile } from "../check-write"
 import { mayBeNumbered } from "../content/file-types"
 import { refusePlaceholder } from "../content/placeholders"
 import { hasNumberedLine, partialReadNotice, stripFrame, stripNumbers } from "../content/read-output"
-import { filledLines, lineNumbers, lineStart } from "../lines"
+import { filledLines, isBlank, lineNumbers, lineStart } from "../lines"
 import { refused, type MendKind, type Refused } from "../verdict"
 import { refuseBrokenBlock } from "./broken-block"
 import { explainAmbiguous, MAX_LISTED } from "./explain"
 import type { Replacement } from "./hand-over"
 import { occurrences } from "./search"
+import { refuseWrapped } from "./wrapped"
 
 export interface Edit extends Replacement {
   replaceAll?: boolean
@@ -38,9 +39,21 @@ export function applyExact(edit: Required<Edit>, file: TextFile): Outcome | Refu
 
   const kinds: MendKind[] = newString === edit.newString ? [] : ["read-output"]
   if (starts.length > 1) kinds.push("literal")
-  const after = () => (replaceAll ? text.split(oldString).join(newString) : at(start))
-  const loss = refusePlaceholder(oldString, newString, name) ?? refuseBrokenBlock({ oldString, newString }, file, start)
-  return loss ?? { after, kinds }
+  const plain = { oldString, newString }
+  const loss =
+    refusePlaceholder(oldString, newString, name) ??
+    refuseWrapped(plain, file, start) ??
+    refuseBrokenBlock(plain, file, start)
+  if (loss) return loss
+  if (replaceAll) return { after: () => text.split(oldString).join(newString), kinds }
+
+  // Lines that are removed take their indentation along, which would otherwise be added to the next line's.
+  const [top, end] = [lineStart(text, start), start + oldString.length]
+  const removesLines =
+    !newString && oldString.endsWith("\n") && /^[ \t]*\S/.test(oldString) && isBlank(text.slice(top, start))
+  const doublesIndent = removesLines && top < start && /[ \t]/.test(text.charAt(end))
+  if (doublesIndent) return { after: () => text.slice(0, top) + text.slice(end), kinds: [...kinds, "indent"] }
+  return { after: () => at(start), kinds }
 }
 
 /** `newString` of an edit whose `oldString` is exact, without what was copied from read along with the lines. */

@@ -64,13 +64,16 @@ export function explainMiss(search: Search, readings: Reading[], name: string): 
 
 /** Where `newString` already stands. A short one counts only at the place that `oldString` resembles. */
 function findApplied(search: Search, readings: Reading[], nearest: Nearest | undefined): number | undefined {
-  for (const { newString = "" } of readings) {
+  for (const { oldString, newString = "" } of readings) {
     if (!wordsOf(newString).length) continue
     const exact = occurrences(search.text, newString, MAX_LISTED)
     const starts = exact.length ? exact : findPlaces(search, newString).places.map(({ start }) => start)
     const near = starts.find((start) => nearest && start <= nearest.end && start + newString.length >= nearest.start)
     const found = near ?? (starts.length === 1 && newString.trim().length >= 8 ? starts[0] : undefined)
-    if (found !== undefined) return found
+    if (found === undefined) continue
+    // What a removal keeps is there both before and after it.
+    const removed = oldString.includes(newString) ? findNearest(search, oldString.replace(newString, "")) : undefined
+    if (!removed || Math.abs(removed.start - found) > 2 * oldString.length) return found
   }
   return undefined
 }

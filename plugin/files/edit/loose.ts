@@ -60,7 +60,7 @@ function applyReading(
       name,
     )
   }
-  const isNumbered = line === undefined && newString && hasNumberedLine(newString) && !hasNumberedLine(text)
+  const isNumbered = line === undefined && hasNumberedLine(newString ?? "") && ![oldString, text].some(hasNumberedLine)
   if (newString === undefined || found.isCut || isNumbered) return explainUnclear(text, first.start, first.end, name)
 
   const kinds = [...reading.kinds]

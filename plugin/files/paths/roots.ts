@@ -6,11 +6,17 @@ import { contains, segments } from "./segments"
 const HOMES = /^(?:home|users)$/i
 const WORK_AREAS = /^(?:tmp|mnt|opt|srv|root|app|workspaces?|work|code|repo|projects?)$/i
 const STOCK_ROOTS = /^(?:app|workspaces?|repo|(?:my-?|your-?)?project|testbed|code)$/i
+/** The system has these too, but a missing file in them is the project's with a slash before it. */
+const SHARED_FOLDERS = /^(?:lib|bin)$/
+/** At the top of the file system, nobody means to create these. */
+const SOURCE_FOLDERS = /^(?:src|tests?|spec|docs?|scripts|components|pages|public|utils)$/
 
 /** How many segments of a path exist. */
-function existingDepth(file: string, { path, kindOf }: Project): number {
+function existingDepth(file: string, { path, kindOf, directory }: Project): number {
   let existing = file
   while (!kindOf(existing) && existing !== path.dirname(existing)) existing = path.dirname(existing)
+  const [top = "", ...deeper] = segments(path, existing)
+  if (!deeper.length && SHARED_FOLDERS.test(top) && kindOf(path.join(directory, top))) return 0
   return segments(path, existing).length
 }
 
@@ -34,9 +40,15 @@ export function isMadeUp(file: string, { purpose }: PathUse, project: Project): 
   if (slip !== undefined && slip > depth && (slip < parts.length || purpose !== "create")) return true
   if (depth === parts.length - 1) return false
   const [top = ""] = parts
-  if (HOMES.test(top) && depth === 1) return true
+  if ((HOMES.test(top) && depth === 1) || lacksProjectName(file, project)) return true
   const isAboveProject = contains(path, path.join(path.parse(file).root, ...parts.slice(0, depth)), root)
   return purpose !== "create" && (isAboveProject || depth <= (HOMES.test(top) ? 2 : Number(WORK_AREAS.test(top))))
+}
+
+/** Whether a path is that of one of the project's files, but for the last segment of the root. */
+function lacksProjectName(file: string, { path, root, kindOf, mayRead }: Project): boolean {
+  const meant = path.join(root, path.relative(path.dirname(root), file))
+  return contains(path, path.dirname(root), file) && mayRead(meant) && kindOf(meant) === "file"
 }
 
 /** How many of the first segments stand for the project's root: a slip away from it, or ending in its name. */
@@ -67,8 +79,9 @@ export function rerooted(file: string, { purpose }: PathUse, project: Project): 
   const parts = segments(path, file)
   const depth = existingDepth(file, project)
   const under = (base: string, dropped: number) => path.join(base, ...parts.slice(dropped))
+  const fewest = depth > 0 && !lacksProjectName(file, project) ? depth + 1 : depth
   const tails = parts.flatMap((_, dropped) =>
-    depth > 0 && dropped <= depth ? [] : [...new Set([directory, root])].map((base) => under(base, dropped)),
+    dropped < fewest ? [] : [...new Set([directory, root])].map((base) => under(base, dropped)),
   )
   const known = rootLength(parts, project) ?? 0
   const stock =
@@ -76,7 +89,13 @@ export function rerooted(file: string, { purpose }: PathUse, project: Project): 
   const afterKnown = known > depth ? [under(root, known)] : []
   const afterStock = stock > depth ? [under(directory, stock)] : []
   if (purpose !== "create") return [...afterKnown, ...tails, ...afterStock]
-  return [...afterKnown, ...tails.filter((tail) => parts.length === 1 || isFamiliar(tail, project)), ...afterStock]
+
+  const [top = ""] = parts
+  const isOwn = parts.length === 1 || (depth === 0 && SOURCE_FOLDERS.test(top))
+  // In a home that does not exist, the project would be the first folder.
+  const afterHome = HOMES.test(top) && depth <= 1 ? [under(directory, Math.min(3, parts.length - 1))] : []
+  const familiar = tails.filter((tail) => isOwn || isFamiliar(tail, project))
+  return [...afterKnown, ...familiar, ...afterStock, ...afterHome]
 }
 
 /** Whether a file that is to be written is there, or would go into one of the project's folders. */

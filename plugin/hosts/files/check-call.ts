@@ -116,13 +116,15 @@ function useOf(tool: string, edit: Edit | undefined, quirks: EditQuirks): PathUs
 }
 
 function checkContent(change: Edit | string, file: string, call: FileCall, quirks: EditQuirks): ContentVerdict {
-  const isWrite = typeof change === "string"
-  const text = isWrite && !kindOf(file) ? "" : readText(file)
+  // With an empty oldString, edit creates a file.
+  const isNew = (typeof change === "string" || !change.oldString) && !kindOf(file)
+  const text = isNew ? "" : readText(file)
   if (text === undefined) return UNCHANGED
   const textFile = { name: path.basename(file), text, wasRead: call.wasRead(file) }
-  if (isWrite) {
-    const verdict = checkWrite(change, textFile)
-    return verdict.outcome === "mended" ? { ...verdict, changes: { content: verdict.content } } : verdict
+  if (typeof change === "string" || isNew) {
+    const [key, content] = typeof change === "string" ? ["content", change] : ["newString", change.newString]
+    const verdict = checkWrite(content, textFile)
+    return verdict.outcome === "mended" ? { ...verdict, changes: { [key]: verdict.content } } : verdict
   }
   const verdict = checkEdit(change, textFile, quirks)
   if (verdict.outcome !== "mended") return verdict

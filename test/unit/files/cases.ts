@@ -244,6 +244,22 @@ const indent = [
 ]
 
 const boundaries = [
+  edit("one bare line removed", py, "job = self.jobs.pop(0)\n", "", swap(PY, "        job = self.jobs.pop(0)\n", "")),
+  edit("a word removed, and the next line pulled up", ["a.txt", "  a\nb\n"], "a\n", "", "  b\n"),
+  edit(
+    "one bare line of a recipe, and another",
+    ["Makefile", "a:\n\tcc a.c\n"],
+    "cc a.c",
+    "cc a.c\nstrip a",
+    refusal("indent"),
+  ),
+  edit(
+    "one bare line of a recipe, and a rule",
+    ["Makefile", "a:\n\tcc a.c\n"],
+    "a.c",
+    "a.c\nb: a",
+    "a:\n\tcc a.c\nb: a\n",
+  ),
   edit(
     "one bare line of YAML, and another",
     ["a.yml", "s:\n  a:\n    k: 1\n  b: 2\n"],
@@ -329,6 +345,12 @@ const boundaries = [
 ]
 
 const escapes = [
+  edit("newString only", js, "  cache.delete(host)", "  cache.clear()\\n  log()", refusal("escapes", "on purpose")),
+  edit("newString only, at the top level", py, "import os", "import os\\nimport re", refusal("escapes")),
+  edit("added to a string", py, "popped", "popped\\n  ", swap(PY, "popped", "popped\\n  ")),
+  edit("added to a template", ["a.js", "f(`\nhi\n`)\n"], "hi", "hi\\n  you", "f(`\nhi\\n  you\n`)\n"),
+  edit("added to a pattern", ["a.js", "s.split(/a/)\n"], "/a/", "/;\\n  /", "s.split(/;\\n  /)\n"),
+  edit("backslashes that may be doubled", ["a.c", "a\nb\n"], "a\\nb", "a\\n\\\\t \\b", refusal("not-found")),
   edit(
     "tabs and line breaks",
     go,
@@ -445,6 +467,20 @@ const endings = [
 ]
 
 const readOutput = [
+  edit(
+    "numbered keys, dedented",
+    ["d.py", "D = {\n  2: 'a',\n  3: 'b',\n}\n", true],
+    "2: 'a',\n3: 'b',",
+    "2: 'a',\n3: 'c',",
+    "D = {\n  2: 'a',\n  3: 'c',\n}\n",
+  ),
+  write(
+    "the first page, without its notice",
+    read(js),
+    numbered('import { send } from "./net"\n\n'),
+    refusal("read-output", "line 2"),
+  ),
+  write("prose as read showed it", ["n.md", "# T\n\na\n", true], "1: # T\n2: \n3: a\n", refusal("read-output")),
   write("numbers, and no last line break", ["a.py", "a=1\nb=2\n", true], "1: a=1\n2: b=3", "a=1\nb=3\n"),
   edit(
     "numbers, with a blank line",
@@ -567,6 +603,21 @@ const readOutput = [
 ]
 
 const misses = [
+  edit("a misspelt word", js, "deletee", "remove", refusal("not-found", "10:   cache.delete(host)")),
+  edit(
+    "a removal that misquotes its line",
+    js,
+    '"drop")\n  cache.delete(key)',
+    '"drop")',
+    refusal("not-found", "cache.delete(host)"),
+  ),
+  edit(
+    "a removal that was made before",
+    js,
+    "  cache.delete(host)\n  debug()",
+    "  cache.delete(host)",
+    refusal("already-applied"),
+  ),
   edit(
     "another function between the same ends",
     js,
@@ -636,6 +687,19 @@ const misses = [
 ]
 
 const placeholders = [
+  write(
+    "for lines that were further up",
+    js,
+    "export const port = 80\n// ... rest of the file\n",
+    refusal("placeholder"),
+  ),
+  write(
+    "a second of its kind",
+    ["a.js", "// ...\na()\nb()\nc()\nd()\n"],
+    "// ...\na()\n// ...\nd()\n",
+    refusal("placeholder"),
+  ),
+  write("in a batch file", ["a.bat", "a\nb\nc\n"], "z\n:: rest of the script\n", refusal("placeholder")),
   write("as a docstring", py, 'import re\n"""... rest of the module ..."""\n', refusal("placeholder")),
   write(
     "as a sentence",
@@ -663,6 +727,12 @@ const placeholders = [
     "// [existing implementation here]",
     "// TODO: rest of the implementation",
     "// ... 其余代码保持不变",
+    "// existing pings",
+    "// Rest of the client",
+    "// Insert the original ping function here",
+    "// No changes below this line",
+    "// (snip)",
+    "export function ping(host) { ... }",
     "export function ping(host) { /* ... same as before ... */ }",
   ].map((comment) => write(comment, js, lazy(comment), refusal("placeholder", comment, "on purpose"))),
   write(
@@ -723,6 +793,10 @@ const placeholders = [
     "// TODO: implement",
     "const all = [...rest]",
     "// Existing users keep port 80.",
+    "// Keep the original order",
+    "// Leave other hosts unchanged\nretry(host)",
+    "// Other cases\nretry(host)",
+    "retry(host) // unchanged",
   ].map((comment) => write(comment, js, lazy(comment))),
   write(
     "one that was there before",
@@ -739,6 +813,18 @@ const placeholders = [
 ]
 
 const wrapped = [
+  edit(
+    "a fence around newString",
+    js,
+    "  cache.delete(host)",
+    "```js\n  cache.clear()\n```",
+    refusal("fence", "on purpose"),
+  ),
+  edit("a fence added to a docstring", ["d.py", '"""\nTODO\n"""\n'], "TODO", "```\nx\n```", '"""\n```\nx\n```\n"""\n'),
+  write("a fence that names an unknown type", ["a.odin"], "```odin\nx := 1\n```\n", "x := 1\n"),
+  write("a script on one line", ["a.sh"], "echo a\\necho b\\n", refusal("escapes")),
+  write("settings on one line", ["a.ini"], "[a]\\nx=1\\ny=2\\n", refusal("escapes")),
+  write("one value with escapes", ["key.txt"], "KEY=BEGIN\\nabc\\ndef\\nEND\\n"),
   write("a fence around a script", ["run"], "```sh\n#!/bin/sh\nls\n```\n", "#!/bin/sh\nls\n"),
   write("a fence around settings", ["a.conf"], "```nginx\nx 2\n```", "x 2\n"),
   write("only the closing fence", ["a.py"], "x = 2\n```\n", refusal("fence")),

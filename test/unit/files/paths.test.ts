@@ -17,8 +17,9 @@ const INSIDE = [
   "conf/keys.secret",
   "conf/db.ts.secret",
   "nginx.conf",
+  "bin/run",
 ]
-const OUTSIDE = ["home/ann/work/other/lib/x.ts", "home/ann/.config/tool/x", "etc/hosts", "tmp/x"]
+const OUTSIDE = ["home/ann/work/other/lib/x.ts", "home/ann/.config/tool/x", "etc/hosts", "tmp/x", "bin/sh"]
 
 type Row = [purpose: PathUse["purpose"], given: string, outcome: "unchanged" | "mended" | "refused", ...names: string[]]
 
@@ -28,6 +29,7 @@ const ROWS: Row[] = [
   ["open", "/workspace/package.json", "mended", "package.json"],
   ["open", "/path/to/src/a/index.ts", "mended", "src/a/index.ts"],
   ["open", "/src/cart.py", "mended", "src/cart.py"],
+  ["open", "/bin/run", "mended", "bin/run"],
   ["open", "/README.md", "mended", "README.md"],
   ["open", "~/shpo/src/cart.py", "mended", "src/cart.py"],
   ["open", "/home/anne/work/shop/src/cart.py", "mended", "src/cart.py"],
@@ -60,6 +62,11 @@ const ROWS: Row[] = [
   ["search", "/workspace", "mended", ""],
   ["search", "store", "unchanged"],
   ["create", "/src/cart.py", "refused", "src/cart.py"],
+  ["create", "/bin/stop", "refused", "bin/stop"],
+  ["create", "/tests/new.py", "refused", "tests/new.py"],
+  ["create", "/home/user/thing/new.py", "refused", "new.py"],
+  ["create", "~/src/cart.py", "refused", "src/cart.py"],
+  ["create", "~/src/new.py", "unchanged"],
   ["create", "/src/new.py", "refused", "src/new.py"],
   ["create", "/home/user/project/new.py", "refused", "new.py"],
   ["create", "/home/user/project/lib/new.py", "refused", "lib/new.py"],
@@ -122,6 +129,12 @@ for (const system of [path.posix, path.win32]) {
           message: expect.stringContaining(system.join("store", "db.ts")),
         })
       }
+    })
+
+    test("an edit does not cross from one folder to another beside it", async () => {
+      const use = { purpose: "open", confirms: () => true } as const
+      expect(await check("src/a/db.ts", use)).toMatchObject({ outcome: "refused" })
+      expect(await check("src/db.ts", use)).toMatchObject({ outcome: "mended" })
     })
 
     test("a denied file gets the answer that a missing one gets", async () => {
