@@ -5,7 +5,7 @@ import { exactEdit, trimmedEdit, type Replacement } from "./edit/hand-over"
 import { applyLoose } from "./edit/loose"
 import { excerptWith } from "./edit/search"
 import { hasBareLf, withEndingsOf } from "./line-endings"
-import { toCrlf, toLf } from "./lines"
+import { hasCrlf, toCrlf, toLf } from "./lines"
 import { refused, UNCHANGED, type MendKind, type Verdict } from "./verdict"
 
 /** Where the host's edit tool departs from a literal replacement. */
@@ -30,7 +30,7 @@ const MAX_GROWTH = 32_000
 export function checkEdit(edit: Edit, file: TextFile, quirks: EditQuirks): EditVerdict {
   // Most edits are exact, and the lines around the match are enough to tell. Line numbers need the whole file.
   const text = hasNumberedLine(edit.newString) ? undefined : excerptWith(file.text, toLf(edit.oldString))
-  const isLikeFile = text !== undefined && text.includes("\r\n") === file.text.includes("\r\n")
+  const isLikeFile = text !== undefined && hasCrlf(text) === hasCrlf(file.text)
   if (isLikeFile && checkAgainst(edit, { ...file, text }, quirks).outcome === "unchanged") return UNCHANGED
   return checkAgainst(edit, file, quirks)
 }

@@ -13,6 +13,8 @@ export interface Stretch {
 const MAX_EDIT_LENGTH = 1000
 
 export const toLf = (text: string): string => (text.includes("\r") ? text.replaceAll("\r\n", "\n") : text)
+// One character is found faster than two.
+export const hasCrlf = (text: string): boolean => text.includes("\r") && text.includes("\r\n")
 export const toCrlf = (text: string): string => text.replaceAll("\n", "\r\n")
 export const isBlank = (text: string): boolean => !/\S/.test(text)
 export const indentOf = (line: string): string => line.slice(0, line.length - line.trimStart().length)

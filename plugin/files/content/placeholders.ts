@@ -6,6 +6,8 @@ import { isComment, placeholderIn, type Placeholder } from "./placeholder-words"
 
 const FENCED = /^ *(```|~~~)[^]*?^ *\1/gm
 const MAX_COMPARISONS = 10_000
+/** Each takes a pass over the lines. */
+const MAX_PLACEHOLDERS = 30
 
 /** Inside a fence or a string of several lines, a placeholder is an example. Such lines are emptied. */
 function withoutQuotedLines(text: string, name: string): string {
@@ -35,12 +37,13 @@ export function refusePlaceholder(before: string, after: string, name: string): 
     (line) => (line && had.get(line) === 1 && has.get(line) === 1 ? places.get(line) : -1) ?? -1,
   )
   const unquoted = withoutQuotedLines(after, name).split("\n")
-  let checkedUntil = 0
+  let weighed = 0
   for (const [index, line] of newLines.entries()) {
-    const isNew = (has.get(line) ?? 0) > (had.get(line) ?? 0) && index >= checkedUntil && unquoted[index] !== ""
+    const isNew = (has.get(line) ?? 0) > (had.get(line) ?? 0) && unquoted[index] !== ""
     const found = isNew && placeholderIn(line, name)
-    const headsNewCode = isFresh(newLines[index + 1] ?? "")
-    if (!found || (found.certainty !== "plain" && headsNewCode)) continue
+    // Right above new code, a comment may describe it.
+    if (!found || (found.certainty !== "plain" && isFresh(newLines[index + 1] ?? ""))) continue
+    if (++weighed > MAX_PLACEHOLDERS) break
 
     const above = anchors.findLastIndex((place, at) => at < index && place >= 0)
     const from = (anchors[above] ?? -1) + 1
@@ -52,7 +55,6 @@ export function refusePlaceholder(before: string, after: string, name: string): 
     // "The rest" may also stand for lines that were elsewhere.
     const isRest = found.certainty === "plain" && /\brest\b|(?:\.{3}|…) ?existing/i.test(line)
     if (isRest && allGone.length > allCome.length) return refusal(line, allGone)
-    if (!gone.length) checkedUntil = newEnd
   }
   return undefined
 }

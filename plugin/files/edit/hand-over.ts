@@ -6,12 +6,25 @@ export interface Replacement {
   newString: string
 }
 
+const BLOCK = 4096
+
+/** As `commonEnds`, skipping the blocks that are equal. */
+function commonEndsOfLong(a: string, b: string): [head: number, tail: number] {
+  const shorter = Math.min(a.length, b.length)
+  let [head, tail] = [0, 0]
+  while (head + BLOCK <= shorter && a.slice(head, head + BLOCK) === b.slice(head, head + BLOCK)) head += BLOCK
+  const lastBlock = (text: string) => text.slice(-tail - BLOCK, text.length - tail)
+  while (head + tail + BLOCK <= shorter && lastBlock(a) === lastBlock(b)) tail += BLOCK
+  const [moreHead, moreTail] = commonEnds(a.slice(head, a.length - tail), b.slice(head, b.length - tail))
+  return [head + moreHead, tail + moreTail]
+}
+
 /**
  * The edit of whole lines that turns `before` into `after`, with enough context to match only once.
  * `normalize` is how the tool may see a text when it compares.
  */
 export function exactEdit(before: string, after: string, normalize = (text: string) => text): Replacement {
-  const [head, tail] = commonEnds(before, after)
+  const [head, tail] = commonEndsOfLong(before, after)
   const searched = normalize(before)
   for (let context = 0; ; context = context * 2 || 1) {
     const start = lineStart(before, head, context)

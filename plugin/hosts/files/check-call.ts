@@ -57,10 +57,11 @@ export async function checkCall(call: FileCall, tools: FileTools): Promise<CallV
   if (exists && !isChange) return UNCHANGED
 
   const permissions = permissionsFor(await call.rules(), tools)
-  if (edit?.oldString && wouldLeak(target, permissions, tools)) {
+  const mayRead = (file: string) => permissions.mayRead(file)
+  const isReadable = mayRead(target)
+  if (edit?.oldString && !isReadable && wouldLeak(target, permissions, tools)) {
     return refused("denied", `The user's permission rules deny access to ${given}. Nothing was changed.`)
   }
-  const mayRead = (file: string) => permissions.mayRead(file)
   const project = { ...tools, path, kindOf, list, mayRead, filesNamed: (name: string) => filesNamed(tools.root, name) }
   const place = exists ? UNCHANGED : await checkPath(given, target, useOf(tool, edit, tools), project)
   if (place.outcome === "refused") return place
@@ -68,7 +69,7 @@ export async function checkCall(call: FileCall, tools: FileTools): Promise<CallV
   const file = mendedPath ?? target
   if (mendedPath && (isChange || tool === "read")) await call.waitFor(file)
 
-  const mayCheck = isChange && mayRead(file) && permissions.effect("edit", file) !== "deny"
+  const mayCheck = isChange && (mendedPath ? mayRead(file) : isReadable) && permissions.effect("edit", file) !== "deny"
   const verdict = mayCheck ? checkContent(edit ?? content ?? "", file, call, tools) : UNCHANGED
   if (verdict.outcome === "refused" || (verdict.outcome === "unchanged" && !mendedPath)) return verdict
 
@@ -92,15 +93,15 @@ function isEdit(args: Record<string, unknown>): args is Record<string, unknown> 
 function permissionsFor(rules: Rule[], tools: FileTools): Permissions {
   const { root } = tools
   // The project may itself lie behind a link, and the rules know its files by the root as OpenCode spells it.
-  const realRoot = realPath(root)
-  const underRoot = (real: string) =>
-    contains(path, realRoot, real) ? path.join(root, path.relative(realRoot, real)) : real
+  const underRoot = (real: string) => {
+    const realRoot = contains(path, root, real) ? root : realPath(root)
+    return realRoot !== root && contains(path, realRoot, real) ? path.join(root, path.relative(realRoot, real)) : real
+  }
   return new Permissions(rules, { ...tools, path, realPath: (file) => underRoot(realPath(file)) })
 }
 
-/** Whether OpenCode's answer to an edit would say something about the text of a denied file. */
+/** Whether OpenCode's answer to an edit would say something about the text of a file that may not be read. */
 function wouldLeak(file: string, permissions: Permissions, { matchesBeforeAsking }: FileTools): boolean {
-  if (permissions.mayRead(file)) return false
   return permissions.isDeniedBehindLink(file) || (matchesBeforeAsking && permissions.effect("edit", file) === "deny")
 }
 

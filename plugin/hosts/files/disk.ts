@@ -5,6 +5,8 @@ import path from "node:path"
 import { promisify } from "node:util"
 
 const MAX_FILE_BYTES = 16 * 1024 * 1024
+/** As in git, a file is binary if it has a NUL this near its start. */
+const BINARY_SAMPLE = 8000
 const SEARCH_TIMEOUT_MS = 5000
 /** A directory that is no repository may be a whole home. */
 const MAX_WALKED = 20_000
@@ -42,7 +44,7 @@ export function readText(file: string): string | undefined {
   const stats = attempt(() => fs.statSync(file))
   const text =
     stats?.isFile() && stats.size <= MAX_FILE_BYTES ? attempt(() => fs.readFileSync(file, "utf8")) : undefined
-  if (text === undefined || text.includes("\0")) return undefined
+  if (text === undefined || text.slice(0, BINARY_SAMPLE).includes("\0")) return undefined
   // Bytes that are not UTF-8 decode to this character, which a file may also hold itself.
   if (text.includes("\uFFFD") && !isUtf8(fs.readFileSync(file))) return undefined
   return text.startsWith(BOM) ? text.slice(1) : text

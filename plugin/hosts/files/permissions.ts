@@ -34,7 +34,7 @@ export class Permissions {
   /** Whether the model may read the file without asking, under the name given and under its real one. */
   mayRead(file: string): boolean {
     const { path, root } = this.scope
-    return [file, this.scope.realPath(file)].every(
+    return [...new Set([file, this.scope.realPath(file)])].every(
       (each) =>
         this.effect("read", each) === "allow" &&
         (contains(path, root, each) ||
@@ -58,6 +58,7 @@ export class Permissions {
 
   /** `*` is any text, slashes included, and `?` one character. */
   private matches(pattern: string, text: string): boolean {
+    if (pattern === "*" || pattern === text) return true
     const slashed = (each: string) => each.replaceAll("\\", "/")
     const source = slashed(pattern).replace(/[^\w/]/g, (mark) =>
       mark === "*" ? ".*" : mark === "?" ? "." : `\\${mark}`,

@@ -5,7 +5,7 @@ import { CASES } from "./cases"
 for (const [group, cases] of Object.entries(CASES)) {
   describe(group, () => {
     for (const { what, after, ...call } of cases) {
-      test(what, () => {
+      test(what.replaceAll("\n", " "), () => {
         const result = apply(call)
         if (typeof after === "string") return expect(result).toBe(after)
         expect(result).toMatchObject({ kind: after.kind })

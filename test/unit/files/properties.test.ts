@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test"
 import fc from "fast-check"
+import { exactEdit } from "../../../plugin/files/edit/hand-over"
 import { apply } from "./apply"
 import { BLURS, editBetween } from "./blurs"
 
@@ -81,6 +82,19 @@ test("a blurred edit gives the bytes of the exact one, or a refusal", () => {
   })
   fc.assert(property, settings)
   expect(outcomes.filter(Boolean).length / outcomes.length).toBeGreaterThan(0.75)
+})
+
+test("in a long file, only the lines around a change are handed over", () => {
+  const lines = Array.from({ length: 3000 }, (_, index) => `line ${index}`)
+  const property = fc.property(fc.nat(2999), fc.nat(2), fc.nat(2), (at, removed, added) => {
+    const [before, after] = [lines, lines.toSpliced(at, removed, ...Array(added).fill("new"))].map((each) =>
+      each.join("\n"),
+    )
+    const { oldString, newString } = exactEdit(before, after)
+    expect(before.split(oldString).join(newString) === after).toBe(true)
+    expect(oldString.length).toBeLessThan(100)
+  })
+  fc.assert(property, { ...settings, numRuns: 100 })
 })
 
 test("an edit that misquotes a word never lands", () => {
