@@ -13,7 +13,7 @@ export interface Project {
   /** The project's files of this name in any case, without those that it ignores. */
   filesNamed(name: string): Promise<string[]>
   /** Whether the permission rules let the model read a file without asking. */
-  mayRead(file: string): boolean
+  mayRead: (file: string) => boolean
 }
 
 export interface PathUse {
