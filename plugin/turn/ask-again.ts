@@ -16,8 +16,8 @@ const WAY_ON =
 /** Asks the model again, inside the same reply, when what it said is no answer. */
 export function askAgain(runtime: Runtime): Stage {
   return (next, { session, kind }) =>
-    async function* (first, signal) {
-      if (kind !== "step" || !first.mayCall) return yield* next(first, signal)
+    async (first, signal, emit) => {
+      if (kind !== "step" || !first.mayCall) return next(first, signal, emit)
       let request = first
       let earlier: { stall: Stall; ending: Event[] } | undefined
       let isTextOpen = false
@@ -26,22 +26,24 @@ export function askAgain(runtime: Runtime): Stage {
         const reply = new StallDetector()
         // Held until it is known whether the reply ends here. The last try's usage is the size of the context.
         const ending: Event[] = []
-        const asked = next(request, signal)
-        for await (const events of earlier ? keptAlive(asked, 0) : asked) {
+        const shown = (events: Event[]) => {
           const out: Event[] = []
           for (const event of events) {
-            if (event.type === "text" && reply.text === "" && isTextOpen) out.push(textEvent("\n\n"))
+            if (isTextOpen && event.type === "text" && reply.text === "") out.push(textEvent("\n\n"))
             reply.push(event)
             if (isEnding(event)) ending.push(event)
             else out.push(event)
           }
-          // An HTTP error has to be the first event, to keep its status.
-          if (out.length > 0 || ending.length === 0) yield out
+          return out
         }
+        const ask = earlier ? keptAlive(next, 0) : next
+        const rest = shown(await ask(request, signal, (events) => emit(shown(events))))
+        // An HTTP error has to be the first event, to keep its status.
+        if (rest.length > 0) emit(rest)
         isTextOpen ||= reply.text !== ""
 
         const last = ending.at(-1)
-        if (last?.type !== "end" && last?.type !== "failure") return
+        if (last?.type !== "end" && last?.type !== "failure") return ending
         const stall = signal.aborted
           ? undefined
           : runtime.guard("retry", () => reply.end(last, first.prompt, earlier?.stall))
@@ -49,17 +51,17 @@ export function askAgain(runtime: Runtime): Stage {
           // A further try that the server turns down must not make an error of a turn that had ended quietly.
           const isTurnedDown = last.type === "failure" && reply.isSilent && !signal.aborted
           if (earlier && last.type === "end") session.count("recovered")
-          return yield earlier && isTurnedDown && earlier.stall !== "parser-error" ? earlier.ending : ending
+          return earlier && isTurnedDown && earlier.stall !== "parser-error" ? earlier.ending : ending
         }
         if (tries === MORE_TRIES) {
           runtime.log("retry-stopped", { kind: stall, model: session.model })
-          return yield givingUp(stall, ending, isTextOpen)
+          return givingUp(stall, ending, isTextOpen)
         }
         runtime.log("retry", { kind: stall, try: tries + 1, model: session.model })
         earlier = { stall, ending }
         request = withReminder(request, stall, reply.text)
         // The response starts here at the latest, so that OpenCode can cancel it.
-        yield []
+        emit([])
       }
     }
 }

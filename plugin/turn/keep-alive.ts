@@ -1,5 +1,5 @@
 import { isPrivateAddress } from "../window/hosted-providers"
-import type { Event } from "../wire/events"
+import type { Ask, Event } from "../wire/events"
 
 /** How long a first token is waited for. A server that takes longer has hung. */
 export const PATIENCE_MS = 3_600_000
@@ -15,34 +15,18 @@ export function isPatientWith(connection: Record<string, unknown>): boolean {
  * Adds an empty batch each second until the model's first token, so that OpenCode's timeouts do not fire.
  * It does so only from `fromMs` after the start.
  */
-export function keptAlive(reply: AsyncIterable<Event[]>, fromMs: number): AsyncIterable<Event[]> {
-  const batches = reply[Symbol.asyncIterator]()
-  const start = Date.now()
-  let pending: Promise<IteratorResult<Event[]>> | undefined
-  let hasBegun = false
-
-  async function waiting(): Promise<IteratorResult<Event[]>> {
-    pending ??= batches.next()
-    while (await isSlow(pending)) {
+export function keptAlive(next: Ask, fromMs: number): Ask {
+  return (request, signal, emit) => {
+    const start = Date.now()
+    let hasBegun = false
+    const timer = setInterval(() => {
       const waited = Date.now() - start
-      if (waited >= fromMs && waited < PATIENCE_MS) return { value: [] }
+      if (!hasBegun && waited >= fromMs && waited < PATIENCE_MS) emit([])
+    }, INTERVAL_MS)
+    const watch = (events: Event[]) => {
+      hasBegun ||= events.some(({ type }) => type !== "other")
+      emit(events)
     }
-    const result = await pending
-    pending = undefined
-    hasBegun = result.done || result.value.some(({ type }) => type !== "other")
-    return result
+    return next(request, signal, watch).finally(() => clearInterval(timer))
   }
-  // Not a generator, which would cost time for each batch of the reply itself.
-  return { [Symbol.asyncIterator]: () => ({ next: () => (hasBegun ? batches.next() : waiting()) }) }
-}
-
-function isSlow(pending: Promise<unknown>): Promise<boolean> {
-  return new Promise((resolve) => {
-    const timer = setTimeout(resolve, INTERVAL_MS, true)
-    const settle = () => {
-      clearTimeout(timer)
-      resolve(false)
-    }
-    pending.then(settle, settle)
-  })
 }

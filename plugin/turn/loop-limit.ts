@@ -22,10 +22,7 @@ const REMEMBERED_CALLS = 16
 /** Ends the turn with a reply of our own, once the session has reached the limit. */
 export const stopLoops: Stage = (next, { session, kind }) => {
   const notice = kind === "step" && session.loop.takeStop()
-  if (!notice) return next
-  return async function* () {
-    yield closingReply(notice)
-  }
+  return notice ? async () => closingReply(notice) : next
 }
 
 /** Counts a session's repeats since its last progress: a call, or a result, that had not been seen lately. */

@@ -7,15 +7,16 @@ import type { Stage } from "./pipeline"
 /** Repairs or refuses each call of a reply. */
 export function mendCalls(runtime: Runtime): Stage {
   return (next, { session, kind }) =>
-    async function* (request, signal) {
-      if (kind !== "step" || request.tools.length === 0) return yield* next(request, signal)
+    async (request, signal, emit) => {
+      if (kind !== "step" || request.tools.length === 0) return next(request, signal, emit)
       session.isMended = true
       const reply = new HeldReply(runtime, session, request)
-      for await (const events of next(withPathFirst(request), signal)) {
+      const mended = (events: Event[]) => {
         const out: Event[] = []
         for (const event of events) reply.push(event, out)
-        yield out
+        return out
       }
+      return mended(await next(withPathFirst(request), signal, (events) => emit(mended(events))))
     }
 }
 

@@ -15,46 +15,34 @@ export function mendRequests(runtime: Runtime): Stage {
     ) ?? request
 
   return (next, { model: { providerID, id } }) =>
-    async function* (original, signal) {
+    async (original, signal, emit) => {
       const model = `${providerID}/${id}`
       const known = rejectedBy.get(model) ?? []
       const rejections = [...known]
       let request = mended(original, rejections)
       for (;;) {
-        const batches = next(request, signal)[Symbol.asyncIterator]()
-        const opening = yield* untilOutput(batches)
-        const failure = failureIn(opening)
+        let hasBegun = false
+        const ending = await next(request, signal, (events) => {
+          hasBegun ||= events.some(({ type }) => type !== "other")
+          emit(events)
+        })
+        const failure = hasBegun ? undefined : failureIn(ending)
         const rejection = failure && !isParserError(failure) ? rejectionOf(failure) : undefined
         if (!failure) {
           for (const { kind } of rejections.slice(known.length)) runtime.log("request-mended", { kind, model })
           rejectedBy.set(model, rejections)
         }
-        if (!rejection) {
-          yield opening
-          return yield* { [Symbol.asyncIterator]: () => batches }
-        }
+        if (!rejection) return ending
         const again = rejections.includes(rejection) ? request : mended(request, [rejection])
         if (again.text === request.text) {
           // Final, since OpenCode would send the same request five more times.
           const { advice } = rejection
-          return yield advice
-            ? [finalError(`The server turned the request down. ${advice}`, "request_rejected")]
-            : opening
+          return advice ? [finalError(`The server turned the request down. ${advice}`, "request_rejected")] : ending
         }
         rejections.push(rejection)
         request = again
       }
     }
-}
-
-/** Passes on what comes before the model's output, and gives the first batch that has some, or a failure. */
-async function* untilOutput(batches: AsyncIterator<Event[]>): AsyncGenerator<Event[], Event[]> {
-  for (;;) {
-    const result = await batches.next()
-    if (result.done) return []
-    if (result.value.some(({ type }) => type !== "other")) return result.value
-    yield result.value
-  }
 }
 
 function failureIn(events: Event[]): Failure | undefined {

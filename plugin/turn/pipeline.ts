@@ -51,7 +51,7 @@ export class Pipeline {
 
   respond(turn: Turn, request: ModelRequest, send: Send, signal?: AbortSignal | null): Promise<Response> {
     const ask = ORDER.reduceRight((next, place) => this.stages.get(place)?.(next, turn) ?? next, askOver(send))
-    const reply = (signal: AbortSignal) => ask(request, signal)
-    return writeReply(turn.isPatient ? (signal) => keptAlive(reply(signal), BEFORE_TIMEOUT_MS) : reply, signal)
+    const patiently = turn.isPatient ? keptAlive(ask, BEFORE_TIMEOUT_MS) : ask
+    return writeReply((signal, emit) => patiently(request, signal, emit), signal)
   }
 }

@@ -46,10 +46,10 @@ export class RepetitionDetector {
   private hashBeforeNumber: number | undefined
   private degenerate = false
 
-  /** `prompt` is the user's message. Without it, any amount of rows may have been asked for. */
-  constructor(channel: Channel, prompt?: string) {
+  /** `prompt` is the user's message. */
+  constructor(channel: Channel, prompt: string) {
     this.allowance = ALLOWANCES[channel]
-    this.maxLetters = prompt === undefined || NAMES_A_COUNT.test(prompt) ? Infinity : MAX_LETTERS
+    this.maxLetters = NAMES_A_COUNT.test(prompt) ? Infinity : MAX_LETTERS
     this.numberColumns = channel === "arguments" || this.maxLetters === Infinity ? 0 : NUMBER_COLUMNS
   }
 

@@ -1,8 +1,12 @@
 import type { Chunk } from "./chat"
 import type { ModelRequest } from "./request"
 
-/** A reply in batches: the events of one read from the network. Its last event is an `End` or a `Failure`. */
-export type Ask = (request: ModelRequest, signal: AbortSignal) => AsyncIterable<Event[]>
+/**
+ * Gets a reply in batches, one for each read from the network. `emit` gets them as they arrive, but for the last, which
+ * is returned and ends in an `End` or a `Failure`. With async iterators, each stage cost more than parsing the stream.
+ */
+export type Ask = (request: ModelRequest, signal: AbortSignal, emit: Emit) => Promise<Event[]>
+export type Emit = (events: Event[]) => void
 
 export type Event = Text | Call | Usage | Finish | Failure | End | Other
 

@@ -23,8 +23,9 @@ export function readEvent(text: string): Event[] {
   const raw = `${text}\n\n`
   const data = fieldOf(text, "data:")
   try {
-    if (data?.trim() === "[DONE]") return [{ type: "end", raw }]
-    if (data?.trim()) return readChunk(JSON.parse(data) as Chunk, data, raw)
+    const content = data?.endsWith("}") ? data : data?.trim()
+    if (content === "[DONE]") return [{ type: "end", raw }]
+    if (content) return readChunk(JSON.parse(content) as Chunk, content, raw)
     // Older llama.cpp names the field itself `error`.
     const error = fieldOf(text, "error:")
     if (error !== undefined) return [failure(error.trim())]

@@ -5,38 +5,39 @@ import { EventSplitter } from "./sse"
 
 export type Send = (body: string, signal: AbortSignal) => Promise<Response>
 
-/** Asks the server. It never throws, and hangs up when it is aborted or left before the reply's end. */
+/** Asks the server. It never throws, and hangs up when it is aborted. */
 export function askOver(send: Send): Ask {
-  return async function* (request, outer) {
-    const left = new AbortController()
-    const signal = AbortSignal.any([outer, left.signal])
-    let isOver = false
+  return async (request, outer, emit) => {
+    const failed = new AbortController()
+    const signal = AbortSignal.any([outer, failed.signal])
     try {
       const response = await send(request.text, signal)
       const head = headOf(response)
-      if (!response.ok) return yield [failure(await response.text(), head)]
+      if (!response.ok) return [failure(await response.text(), head)]
       const reader = (response.body ?? new Blob().stream()).getReader()
-      const hangUp = () => void reader.cancel(signal.reason).catch(() => {})
-      signal.addEventListener("abort", hangUp)
-      yield [{ type: "other", raw: "", head }]
+      signal.addEventListener("abort", () => void reader.cancel(signal.reason).catch(() => {}))
+      emit([{ type: "other", raw: "", head }])
 
       const splitter = new EventSplitter()
-      while (!isOver) {
+      for (;;) {
         const { done, value } = await reader.read()
         if (done) signal.throwIfAborted()
         const events: Event[] = []
-        for (const text of done ? splitter.end() : splitter.push(value)) events.push(...readEvent(text))
-        if (done) events.push({ type: "end", raw: "" })
-        const last = events.findIndex(({ type }) => type === "end" || type === "failure")
-        isOver = last >= 0
-        // A server that has said all is left to close by itself, or it would log a lost client.
-        if (isOver) void drain(reader).catch(() => {})
-        yield isOver ? events.slice(0, last + 1) : events
+        for (const text of done ? splitter.end() : splitter.push(value)) {
+          for (const event of readEvent(text)) {
+            events.push(event)
+            if (event.type !== "end" && event.type !== "failure") continue
+            // A server that has said all is left to close by itself, or it would log a lost client.
+            void drain(reader).catch(() => {})
+            return events
+          }
+        }
+        if (done) return [...events, { type: "end", raw: "" }]
+        emit(events)
       }
     } catch (reason) {
-      yield [{ type: "failure", body: "", raw: "", thrown: { reason } }]
-    } finally {
-      if (!isOver) left.abort()
+      failed.abort()
+      return [{ type: "failure", body: "", raw: "", thrown: { reason } }]
     }
   }
 }

@@ -1,40 +1,54 @@
-import type { Event } from "./events"
+import type { Emit, Event } from "./events"
 
 /** OpenCode's chunk timeout counts from the last bytes that it saw, so holding a call back must not look like silence. */
 const KEEP_ALIVE = ":\n\n"
+/** A burst of held pieces needs only one. */
+const KEEP_ALIVE_GAP_MS = 10
 
 /** The response that OpenCode gets. It waits for the first event, so that an HTTP error keeps its status. */
 export async function writeReply(
-  ask: (signal: AbortSignal) => AsyncIterable<Event[]>,
+  ask: (signal: AbortSignal, emit: Emit) => Promise<Event[]>,
   signal?: AbortSignal | null,
 ): Promise<Response> {
   const cancelled = new AbortController()
-  const batches = ask(signal ? AbortSignal.any([signal, cancelled.signal]) : cancelled.signal)[Symbol.asyncIterator]()
-  const next = await batches.next()
-  const opening: Event[] = next.done ? [] : next.value
-  const [first] = opening
-  if (first?.type === "failure" && first.thrown) throw first.thrown.reason
-  if (first?.type === "failure" && first.head) return new Response(first.body, first.head)
+  const opened = Promise.withResolvers<Event | undefined>()
+  let body: ReadableStreamDefaultController<Uint8Array>
+  let keptAliveAt = -Infinity
+  let isOpen = false
 
-  let thrown: { reason: unknown } | undefined
-  const bytesOf = (events: Event[]) => {
-    const last = events.at(-1)
-    // An error empties the queue, so the text before it goes first, and the error waits for the next pull.
-    if (last?.type === "failure") thrown = last.thrown
-    return Buffer.from(events.reduce((text, { raw }) => text + raw, "") || KEEP_ALIVE)
+  function write(events: Event[]): void {
+    if (!isOpen) opened.resolve(events[0])
+    isOpen = true
+    let text = ""
+    for (const { raw } of events) text += raw
+    const now = text === "" ? performance.now() : -Infinity
+    if (cancelled.signal.aborted || (text === "" && now < keptAliveAt + KEEP_ALIVE_GAP_MS)) return
+    keptAliveAt = now
+    body.enqueue(Buffer.from(text || KEEP_ALIVE))
   }
+
   const source: UnderlyingDefaultSource<Uint8Array> = {
-    start: (controller) => controller.enqueue(bytesOf(opening)),
-    async pull(controller) {
-      if (thrown) throw thrown.reason
-      const { done, value } = await batches.next()
-      if (done) controller.close()
-      else controller.enqueue(bytesOf(value))
+    start: (controller) => void (body = controller),
+    async pull() {
+      const last = await ended
+      // An error empties the queue, so the end waits for a pull that finds nothing left.
+      if (body.desiredSize !== 0 || cancelled.signal.aborted) return
+      if (last?.type === "failure" && last.thrown) throw last.thrown.reason
+      body.close()
     },
     cancel: (reason) => cancelled.abort(reason),
   }
+  const stream = new ReadableStream(source, { highWaterMark: 0 })
+  const ended = ask(signal ? AbortSignal.any([signal, cancelled.signal]) : cancelled.signal, write).then((events) => {
+    write(events)
+    return events.at(-1)
+  })
+
+  const first = await Promise.race([opened.promise, ended])
+  if (first?.type === "failure" && first.thrown) throw first.thrown.reason
+  if (first?.type === "failure" && first.head) return new Response(first.body, first.head)
   const head = first?.type === "other" ? first.head : undefined
   const headers = new Headers(head?.headers)
   headers.set("content-type", "text/event-stream")
-  return new Response(new ReadableStream(source, { highWaterMark: 0 }), { ...head, headers })
+  return new Response(stream, { ...head, headers })
 }

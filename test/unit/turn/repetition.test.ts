@@ -2,7 +2,7 @@ import { expect, test } from "bun:test"
 import { RepetitionDetector } from "../../../plugin/turn/repetition"
 
 /** How many characters were out when the detector fired. */
-function firesAt(channel, stream, size = 7, prompt?) {
+function firesAt(channel, stream, size = 7, prompt = "Write 500 lines.") {
   const detector = new RepetitionDetector(channel, prompt)
   for (let at = 0; at < stream.length; at += size) if (detector.push(stream.slice(at, at + size))) return at + size
   return Infinity
@@ -84,6 +84,6 @@ test("fires in the same place however the stream is cut, and stays fired", () =>
   const stream = write(ENDLESS["a short line"])
   const exact = firesAt("arguments", stream, 1)
   for (const size of [2, 3, 37, 5_000]) expect(firesAt("arguments", stream, size)).toBe(Math.ceil(exact / size) * size)
-  const detector = new RepetitionDetector("text")
+  const detector = new RepetitionDetector("text", "")
   expect([detector.push(stream), detector.push("Something new.")]).toEqual([true, true])
 })
