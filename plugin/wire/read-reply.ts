@@ -1,6 +1,6 @@
 import { failure } from "./errors"
+import { EventReader } from "./event-reader"
 import type { Ask, Event } from "./events"
-import { readEvent } from "./read-event"
 import { EventSplitter } from "./sse"
 
 export type Send = (body: string, signal: AbortSignal) => Promise<Response>
@@ -19,12 +19,13 @@ export function askOver(send: Send): Ask {
       emit([{ type: "other", raw: "", head }])
 
       const splitter = new EventSplitter()
+      const eventReader = new EventReader()
       for (;;) {
         const { done, value } = await reader.read()
         if (done) signal.throwIfAborted()
         const events: Event[] = []
         for (const text of done ? splitter.end() : splitter.push(value)) {
-          for (const event of readEvent(text)) {
+          for (const event of eventReader.read(text)) {
             events.push(event)
             if (event.type !== "end" && event.type !== "failure") continue
             // A server that has said all is left to close by itself, or it would log a lost client.

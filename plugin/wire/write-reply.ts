@@ -4,6 +4,7 @@ import type { Emit, Event } from "./events"
 const KEEP_ALIVE = ":\n\n"
 /** A burst of held pieces needs only one. */
 const KEEP_ALIVE_GAP_MS = 10
+const encoder = new TextEncoder()
 
 /** The response that OpenCode gets. It waits for the first event, so that an HTTP error keeps its status. */
 export async function writeReply(
@@ -24,7 +25,7 @@ export async function writeReply(
     const now = text === "" ? performance.now() : -Infinity
     if (cancelled.signal.aborted || (text === "" && now < keptAliveAt + KEEP_ALIVE_GAP_MS)) return
     keptAliveAt = now
-    body.enqueue(Buffer.from(text || KEEP_ALIVE))
+    body.enqueue(encoder.encode(text || KEEP_ALIVE))
   }
 
   const source: UnderlyingDefaultSource<Uint8Array> = {
