@@ -1,6 +1,7 @@
 /**
  * Small trees with the shapes that the patches match, written from their patterns, on which the verbs are tested.
- * Whether the hunks fit OpenCode is tested on its releases: see released/.
+ * Those need source files, and none of OpenCode's may be kept here. They prove nothing about a hunk: whether it fits
+ * OpenCode is tested on the releases, in released/.
  */
 const v1 = {
   "package.json": `{
@@ -157,13 +158,11 @@ export const list = named("PluginInternal.list", () => ({
 }))
 `,
 
-  "src/plugin/tool-input-repair.ts": `export function prune(call, shape) {
-  return Object.keys(call).reduce((kept, name) => {
-    if (!known && shape.additionalProperties === false && !open && !mixed) {
-      const copy = { ...kept }
-      return without(copy, name)
-    }
-  }, call)
+  "src/plugin/tool-input-repair.ts": `export function prune(kept, name, shape) {
+  if (!known && shape.additionalProperties === false && !open && !mixed) {
+    const copy = { ...kept }
+    return without(copy, name)
+  }
 }
 `,
 

@@ -11,7 +11,10 @@ import { restoreNames, UPSTREAM_FILE } from "./upstream-names"
 
 const NODE_MODULES = path.resolve(import.meta.dirname, "../../../node_modules")
 
-/** A release has no tests in it, so the hunks and files for those can only be tried on source. */
+/**
+ * A release has no tests in it, so the hunks and files for those can only be tried on source. So can the hunks that add
+ * an import, whose effect is imitated here. Nor has it types: a pattern for `f(x)` matches here, and misses `f<T>(x)`.
+ */
 export const isSource = (file: string) => file.includes("/src/")
 
 const isImport = ({ scopes, lines }: Hunk) => !scopes.length && lines.every(({ sign }) => sign === "+")
