@@ -34,7 +34,38 @@ export interface PatchText {
 
 const FIELDS = ["Subject", "Bug", "Forwarded", "Applied-Upstream", "Until", "Adds", "Carries", "Guard"]
 
-/** Reads the notation described in docs/patches.md. `name` is for messages, and files must be under `home`. */
+/**
+ * Reads a patch. `name` is for messages, and files must be under `home`. OpenCode releases almost daily, so the notation
+ * has no line numbers and is matched by structure. `git apply` rejects it.
+ *
+ * The header is fields, a blank line and prose. Only the subject, the prose and the bug reach the commit message.
+ *
+ *     Subject:           `type(scope): summary`
+ *     Bug:               the upstream issue
+ *     Forwarded:         the pull request, or `no`
+ *     Until:             when the patch can go
+ *     Applied-Upstream:  the version that has it, so there is nothing to apply
+ *     Adds:              a new file, copied from the series' files/ folder; repeatable
+ *     Carries:           a file under plugin/, copied to src/toolmend/ with all that it imports; repeatable
+ *     Guard:             the patch that removes this one's risk
+ *
+ * After `--- file` come its hunks:
+ *
+ *     @@ name            look inside the declaration of that name; `@@` lines stack, and a bare one is the whole file
+ *     @@ "text"          look inside the outermost declaration with that text in a string, which outlives minification
+ *     @@ pattern         look inside whatever matches, and keep its captures
+ *     ? pattern          must match somewhere in the scope, for its captures
+ *      pattern, -pattern a run of sibling nodes, which must match exactly once; unchanged nodes keep their bytes
+ *     $A, $$$A, $_       one node, several, and one that is not captured; a repeated name must have the same text
+ *     a final `,`        the patterns are properties, elements or arguments, and not statements or members
+ *      ...               any number of siblings
+ *     +text              replaces the minus lines before it, or goes next to its neighbour; only blocks and lists grow
+ *     + repeating a -    moves that node, with its comments
+ *     only + lines       go after the scope's top-level statement; with no scope they are imports, and follow the last
+ *
+ * Plus lines take the file's indentation and line endings. In a file that is not TypeScript, such as a snapshot, lines
+ * are compared as text, and `@@ text` picks the stretch between blank lines that holds that text.
+ */
 export function parsePatch(name: string, text: string, home: string): PatchText {
   const lines = text.trimEnd().split("\n")
   const fault = (index: number, what: string) => new UserError(`${name}, line ${index + 1}: ${what}`)

@@ -24,7 +24,20 @@ export interface Patch extends Pick<PatchText, "subject" | "body" | "guard" | "i
 
 const CARRIED_FROM = "plugin/"
 
-/** The patches that a major's `series` file lists, in order. */
+/**
+ * The patches that a major's `series` file lists, in order. To add one:
+ *
+ * 1. Write `patches/v<major>/NNNN-name.patch` and list it in `series`. Anchor on strings and property names, since a
+ *    release has lost the names of its declarations.
+ * 2. Put glue and an upstream-style test in `files/` beside it. A mount's logic goes in plugin/, and may import only
+ *    `node:` built-ins, `diff`, `jsonc-parser` and, on 1.x, types from `@opencode-ai/plugin`.
+ * 3. Give it a probe in scripts/doctor/probes.ts, and its shapes in test/support/stand-in.ts.
+ * 4. Run `npm test`. `OPENCODE_CHECKOUT` names a 1.x checkout on whose files the verbs are tested too, and
+ *    `OPENCODE_PATCHED` a source build to run the scenarios on.
+ * 5. In a patched checkout, run upstream's typecheck and the patch's tests.
+ *
+ * Mounts share files, so in one export a mount's mail builds on those before it. `--only` gives one that stands alone.
+ */
 export function loadSeries(project: string, major: Major): Patch[] {
   const folder = `patches/v${major}/`
   const home = PACKAGES[major]
