@@ -33,9 +33,10 @@ function strictly(turns) {
 }
 const turns = [call("glob", { pattern: "*" }), { text: "All done." }]
 
-test.each([stock.v1, stock.v2])("$name ends in an error at its own step limit", async (target) => {
+// 2.x sends no last assistant message at its step limit, but one of its own tools has a `pattern`.
+test.each([stock.v1, stock.v2])("$name ends in an error at a strict server", async (target) => {
   const { stdout, code } = await play(target, { config: stepLimit(target), reply: strictly(turns) })
-  expect([code, stdout]).toEqual([1, expect.stringContaining("prefill")])
+  expect([code, stdout]).toEqual([1, expect.stringContaining(target.major === 1 ? "prefill" : "grammar")])
 })
 
 eachTarget(allTargets, (target) => {
@@ -57,7 +58,7 @@ eachTarget(allTargets, (target) => {
       expect(JSON.stringify(requests.at(-1))).toContain("Be kind.")
       const kinds = log.match(/(?<=request-mended kind=)\S+/g)
       expect(kinds).toEqual(
-        expect.arrayContaining(target.major === 1 ? ["system-messages", "roles", "prefill"] : ["roles", "prefill"]),
+        expect.arrayContaining(target.major === 1 ? ["system-messages", "roles", "prefill"] : ["roles", "schema"]),
       )
     } finally {
       box.remove()
