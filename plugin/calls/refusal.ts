@@ -55,7 +55,7 @@ export function framed(tool: string, detail: string): string {
 export function refusalMessage(tool: Tool, { kind, message }: Refusal): string {
   // These three come from `explainInvalid`, which has the usage in it.
   if (kind === "empty" || kind === "missing" || kind === "invalid") return framed(tool.name, message)
-  return framed(tool.name, `${message}. Nothing was run${tool.schema ? `.\n${usage(tool.schema)}` : ""}`)
+  return framed(tool.name, `${message}. This call was not run${tool.schema ? `.\n${usage(tool.schema)}` : ""}`)
 }
 
 export function unknownToolMessage(name: string, tools: Tools, likely: Tool[], wasCut: boolean): string {

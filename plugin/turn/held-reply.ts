@@ -15,6 +15,9 @@ import { newCallId, settle, type Cut } from "./settle-call"
 import { recordVerdict } from "./tool-hooks"
 import { WrittenCalls, type Recovered } from "./written-calls"
 
+/** Without it, a model sends all the calls again, and is cut off in the same place. */
+const AMONG_OTHERS = "\nSend only this call again. The others in your reply have their own results."
+
 /** Text goes on as it arrives. Calls are held to the end, which alone tells whether the last one is whole. */
 export class HeldReply {
   private readonly tools: Tools
@@ -159,6 +162,7 @@ export class HeldReply {
       const earlier = origin ?? faults.map((what): Change => ({ kind: "stream", what }))
       const ownCut = index === distinct.length ? cut : undefined
       const { verdict, outgoing } = settle(call, this.tools, ownCut, earlier, runtime)
+      if (verdict.outcome === "refused" && calls.length > 1) verdict.message += AMONG_OTHERS
       runtime.guard("record", () => {
         const [{ id, name: tool } = { id: "", name: "" }] = outgoing
         const limit = ownCut === "limit" || ownCut === "repetition" ? LIMITS.costly : undefined

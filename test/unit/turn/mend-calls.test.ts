@@ -112,6 +112,7 @@ describe("a cut", () => {
   ])("%j stops the last call only", async (end) => {
     const { runs, refusals } = await mendTurn({ calls, ...end })
     expect([runs, refusals]).toEqual([[read("a")], [expect.stringContaining("cut off")]])
+    expect(refusals[0]).toContain("Send only this call again")
   })
 
   test("one token short of the limit is none", async () => {
