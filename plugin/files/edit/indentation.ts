@@ -41,7 +41,7 @@ export function convertIndents({ pairs, wanted, surroundings }: Evidence): Map<s
 
   const models = [...pairs.map(([copied]) => copied), ...wanted]
   const step = smallestStep(models)
-  const unit = commonStep(surroundings)
+  const unit = commonStep(surroundings) ?? (first[1].startsWith("\t") ? "\t" : undefined)
   const byStep = scales.find(({ from, to }) => from === step && to === unit)
   const unshifted = scales.find(({ shift, to }) => shift === 0 && (to === unit || !unit))
   const usesTabs = (indents: string[]) => indents.some((indent) => indent.includes("\t"))

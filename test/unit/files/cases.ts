@@ -99,6 +99,7 @@ const literal = [
 ]
 
 const indent = [
+  edit("spaces that fit one tab or two", ["a.go", "\t\ta()\n"], "    a()", "b()\n    a()", refusal("not-found")),
   edit(
     "dedented, adding a level",
     py,
