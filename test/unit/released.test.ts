@@ -81,6 +81,7 @@ const LOG_EVENTS = {
   "request-mended": "kind model",
   "file-mended": "tool kind model",
   "file-refused": "tool kind model",
+  "missing-hook": "name",
 }
 
 const home = temporaryHomes()
