@@ -26,7 +26,8 @@ export function carry(file: string, place: Place, oldString: string, newString: 
   const spellings = plainSpellings(place.lines, copied)
   const padding = sharedPadding(place.lines, copied)
   const top = copied.findIndex((line) => !isBlank(line))
-  const margin = indentOf(copied[top] ?? "").slice(indentOf(place.lines[top] ?? "").length)
+  const [copiedIndent, realIndent] = [indentOf(copied[top] ?? ""), indentOf(place.lines[top] ?? "")]
+  const margin = copiedIndent.slice(0, Math.max(0, copiedIndent.length - realIndent.length))
   const lines = originsOf(copied, next).map((origin, index) => {
     const line = next[index] ?? ""
     const [copy = "", real = ""] = origin === undefined ? [] : [copied[origin], place.lines[origin]]

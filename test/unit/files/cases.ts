@@ -208,6 +208,13 @@ const indent = [
     "def f():\n    a()\n    \n    c()\n",
   ),
   edit(
+    "a new blank line that holds a tab, in a copy with a space before each tab",
+    ["Makefile", "all:\n\ta\n\tb\n"],
+    " \ta\n \tb",
+    " \ta\n\t\n \tb",
+    "all:\n\ta\n\t\n\tb\n",
+  ),
+  edit(
     "a YAML list",
     ["a.yml", "a:\n  b:\n    - x\n    - y\n"],
     "- x\n- y",
