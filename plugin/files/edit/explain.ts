@@ -96,8 +96,9 @@ function describe(text: string, { start, end, copied }: Nearest): string {
   const range = (from: number, to: number) => Array.from({ length: Math.max(0, to - from) }, (_, index) => from + index)
   if (!stretches.some(({ isSame, oldStart }) => isSame && !isBlank(lines[oldStart] ?? ""))) {
     const above = text.slice(top, start).split("\n").length - 1
-    shown.push(...range(above, Math.min(lines.length, above + copied.length)))
-    wrong.push(...shown)
+    wrong.push(...range(above, Math.min(lines.length, above + copied.length)))
+    // A copy with no line right is a guess, and what it is after may stand beside the lines that it resembles.
+    shown.push(...lines.keys())
   } else {
     stretches.forEach(({ isSame, oldStart, oldEnd, newStart, newEnd }, index) => {
       // At the edges, the file goes on where the copy does not.

@@ -613,6 +613,13 @@ const readOutput = [
 const misses = [
   edit("a misspelt word", js, "deletee", "remove", refusal("not-found", "10:   cache.delete(host)")),
   edit(
+    "a guess that joins a function's name to a value in its body",
+    ["units.js", "function fromFeet(n) {\n  return n * 0.3\n}\n\nfunction fromMiles(n) {\n  return n * 1000\n}\n"],
+    "fromMiles *= 1000",
+    "fromMiles *= 1609",
+    refusal("not-found", "5: function fromMiles(n) {\n6:   return n * 1000"),
+  ),
+  edit(
     "a removal that misquotes its line",
     js,
     '"drop")\n  cache.delete(key)',
