@@ -25,8 +25,10 @@ export interface Activity {
   failure?: string
 }
 
-/** Whatever the user has chosen, these let the test run be observed. The file guard would hide the patches to edit. */
-const SHOWING = { log: true, diagnostics: true, cap: 3, tools: ["write"], fileGuard: false }
+/** Whatever the user has chosen, these let the test run be observed. */
+const SHOWING = { log: true, diagnostics: true, cap: 3, tools: ["write"] }
+/** The guard would hide the patches to edit, so it is on only in a run of its own. */
+const GUARD: Fix = "file-guard"
 const TIMEOUT_MS = 90_000
 
 /**
@@ -35,14 +37,17 @@ const TIMEOUT_MS = 90_000
  */
 export async function checkActivity(build: Build, copies: Plugin[], settings: Settings): Promise<Activity> {
   const all = (Object.keys(PROBES) as Fix[]).filter((fix) => build.major === 1 || !probeOf(fix).onlyOnV1)
+  const unguarded = all.filter((fix) => fix !== GUARD)
   // The plugin outranks the patches, which show only in a run without it.
   const [bare, full] = await Promise.all([
-    testRun(build, [], settings, all),
+    testRun(build, [], settings, unguarded),
     copies.length ? testRun(build, copies, settings, ["repair"]) : undefined,
   ])
+  const guarded = bare.loaded ? await testRun(build, [], settings, [GUARD]) : undefined
+  const patches = [...bare.fixes, ...(guarded?.fixes ?? [])]
   const { viaPlugin, fixes, ownPrompt } = full ?? bare
   // A run that fails only with the plugin is not OpenCode's fault.
-  return { plugin: viaPlugin, patches: bare.fixes, repairs: fixes.includes("repair"), ownPrompt, failure: bare.failure }
+  return { plugin: viaPlugin, patches, repairs: fixes.includes("repair"), ownPrompt, failure: bare.failure }
 }
 
 const probeOf = (fix: Fix): Probe => PROBES[fix]
@@ -53,7 +58,8 @@ async function testRun(build: Build, copies: Plugin[], settings: Settings, wante
   const box = new Sandbox(build)
   const model = await startScriptedModel({ reply: inOrder(steps.map(({ turn }) => turn)) })
   try {
-    box.write({ "toolmend.json": JSON.stringify({ ...settings, ...SHOWING }) }, box.configDirectory)
+    const options = { ...settings, ...SHOWING, fileGuard: wanted.includes(GUARD) }
+    box.write({ "toolmend.json": JSON.stringify(options) }, box.configDirectory)
     for (const fix of wanted) box.write(probeOf(fix).files ?? {})
     const plugins = copies.flatMap((copy, index) => transplant(copy, `copy-${index}`, box))
     const config = wanted.includes("diagnostics") ? { lsp: LANGUAGE_SERVERS } : {}
@@ -69,7 +75,8 @@ async function testRun(build: Build, copies: Plugin[], settings: Settings, wante
       stripVTControlCharacters(stderr).trim().split("\n").at(-1) ||
       (code === null ? "it timed out" : `it exited with ${code}`)
     return {
-      viaPlugin: box.log().includes(" active via=plugin"),
+      loaded: outcome.log.includes(" loaded"),
+      viaPlugin: outcome.log.includes(" active via=plugin"),
       fixes: wanted.filter(isSeen),
       ownPrompt: first && tokensIn(new ModelRequest(first).ownBytes),
       failure: first ? undefined : complaint,
