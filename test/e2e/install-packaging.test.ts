@@ -116,7 +116,8 @@ eachTarget([withPlugin.v1, withPlugin.v2], (target) => {
     await expectOneRepair(machine)
   })
 
-  test("from a git URL, by OpenCode's own command", async () => {
+  // It moves the source that the others clone.
+  test.serial("from a git URL, by OpenCode's own command", async () => {
     const machine = await machineWith(target)
     const { box } = machine
     await succeed(box, target.executable, "plugin", ...(target.major === 1 ? [gitURL, "-g"] : ["add", gitURL]))

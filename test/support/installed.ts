@@ -1,6 +1,6 @@
 import fs from "node:fs"
 import path from "node:path"
-import { afterEach, expect } from "bun:test"
+import { afterAll, expect } from "bun:test"
 import type { Build, Sandbox } from "../../scripts/sandbox/sandbox"
 import { inOrder, startScriptedModel, type Script } from "../../scripts/sandbox/scripted-model"
 import { sandboxFor } from "./builds"
@@ -8,7 +8,7 @@ import { sandboxFor } from "./builds"
 /** A user's machine: a sandbox with `build` on PATH as `opencode`, and a config that names one scripted model. */
 export function machines() {
   const cleanUps: (() => void)[] = []
-  afterEach(() => cleanUps.splice(0).forEach((each) => each()))
+  afterAll(() => cleanUps.splice(0).forEach((each) => each()))
   return async (build: Build, other?: Script["other"]) => {
     const box = sandboxFor(build)
     const script: Script = { reply: inOrder([]), other }
