@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, expect, test } from "bun:test"
+import { expect, test } from "bun:test"
 import fs from "node:fs"
 import path from "node:path"
 import type { Sandbox } from "../../scripts/sandbox/sandbox"
@@ -33,7 +33,8 @@ function playable(target: Target) {
 
 function lastExchange({ messages }: ChatRequest) {
   const from = messages.findLastIndex(({ role }) => role === "assistant")
-  const history = messages[from].tool_calls!.map(({ function: each }) => ({
+  // A reply that is asked again stands there with no call.
+  const history = (messages[from].tool_calls ?? []).map(({ function: each }) => ({
     tool: each.name,
     args: JSON.parse(each.arguments),
   }))
@@ -78,18 +79,34 @@ function filesAfter(calls: { tool: string; args: any }[]) {
   return files
 }
 
-eachTarget([...allTargets, withPlugin.old], (target) => {
-  const items = playable(target)
-  let box: Sandbox
-  let outcomes: Outcome[]
-  beforeAll(async () => {
-    box = sandboxFor(target)
-    outcomes = await playAll(box, target, items)
-  }, 900_000)
-  afterAll(() => box.remove())
+const targets = [...allTargets, withPlugin.old]
+const played = new Map<Target, Promise<{ outcomes: Outcome[]; log: string }>>()
 
-  test.each(items.map((item, index) => [item.id, item, index] as const))("%s", (_, { expect: wanted, kind }, index) => {
-    const { history, told, files } = outcomes[index]
+function playOnce(target: Target) {
+  const playInSandbox = async (box: Sandbox) => {
+    try {
+      return { outcomes: await playAll(box, target, playable(target)), log: box.log() }
+    } finally {
+      box.remove()
+    }
+  }
+  if (!played.has(target)) played.set(target, playInSandbox(sandboxFor(target)))
+  return played.get(target)!
+}
+
+// This comes first, so that the targets play side by side.
+eachTarget(targets, (target) => {
+  test("our own code never fails, and the log holds no values", async () => {
+    const { log } = await playOnce(target)
+    expect(log).toContain(" repaired ")
+    expect(log).not.toMatch(/ error |notes\.txt|echo|answer/)
+  }, 900_000)
+})
+
+eachTarget(targets, (target) => {
+  const rows = playable(target).map((item, index) => [item.id, item, index] as const)
+  test.serial.each(rows)("%s", async (_, { expect: wanted, kind }, index) => {
+    const { history, told, files } = (await playOnce(target)).outcomes[index]
     expect(files).toEqual(filesAfter(wanted.outcome === "run" ? wanted.calls : []))
     if (wanted.outcome === "text") expect(history).toEqual([])
     if (wanted.outcome === "run") {
@@ -100,9 +117,5 @@ eachTarget([...allTargets, withPlugin.old], (target) => {
       for (const word of [...wanted.mentions, ...(kind === "truncated" ? ["cut off"] : [])])
         expect(told.join()).toContain(word)
     }
-  })
-
-  test("our own code never failed, and the log holds no values", () => {
-    expect(box.log()).not.toMatch(/ error |notes\.txt|echo|answer/)
   })
 })
