@@ -55,7 +55,8 @@ async function playAll(box: Sandbox, target: Target, items: Case[]) {
       }
       isPending = outcomes.length < Math.min(items.length, first + CASES_IN_A_RUN)
       if (!isPending) return { text: "done" }
-      fs.rmSync(path.join(box.project, "out"), { recursive: true, force: true })
+      for (const name of fs.readdirSync(box.project).filter((each) => each !== ".git"))
+        fs.rmSync(path.join(box.project, name), { recursive: true })
       box.write(fixture)
       return turnOf(items[outcomes.length])
     }
