@@ -33,12 +33,15 @@ export function commitsOf(checkout: Checkout, patches: Patch[]): { commits: Comm
   }
   const problems = patches.flatMap((patch) => missingImports(checkout, patch))
   const latest = new Map<string, Content>()
-  const commits = patches.map((patch) => {
+  // Exports are applied by their numbers, and must still add up to what the series' own order gives.
+  const byNumber = patches.toSorted((a, b) => a.name.localeCompare(b.name))
+  const commits = byNumber.map((patch, index) => {
+    const soFar = patches.filter((each) => byNumber.indexOf(each) <= index)
     const changes = filesIn(checkout, [patch]).flatMap((file) => {
       if (latest.has(file) && patch.newFiles.has(file)) return []
       const before = latest.get(file) ?? originalOf(file)
-      const rendered = renderFile(file, before, [patch])
-      problems.push(...rendered.problems)
+      const rendered = renderFile(file, originalOf(file), soFar)
+      problems.push(...rendered.problems.filter((problem) => problem.patch === patch.name))
       latest.set(file, rendered.content)
       return [{ file, before, after: rendered.content }]
     })
