@@ -1,5 +1,5 @@
 import { bareCode, TAKES_ESCAPES, unescapeFile, withoutStrings } from "./content/escapes"
-import { extensionOf, isProgram, isSettings, isSource, mayBeNumbered } from "./content/file-types"
+import { extensionOf, hasBackslashSyntax, isProgram, isSettings, isSource, mayBeNumbered } from "./content/file-types"
 import { refusePlaceholder } from "./content/placeholders"
 import { hasNumberedLine, partialReadNotice, stripFrame, stripNumbers } from "./content/read-output"
 import { withEndingsOf } from "./line-endings"
@@ -77,7 +77,8 @@ function unescapeOneLine(content: string, { name, text }: TextFile): string | Re
   // One setting may hold several lines, as a key does.
   const isOneValue = (isSettings(name) || /^(?:export )?\w+=/.test(code)) && !/\\n[\w.-]+ ?=[^=\\]/.test(code)
   const takesEscapes = !isProgram(name) && (isOneValue || (TAKES_ESCAPES.test(pieces[0] ?? "") && !endsEscaped))
-  const isBrokenCode = breaks >= 2 || (isProgram(name) && !/[/#]/.test(code))
+  const mayBeSyntax = hasBackslashSyntax(name) && !endsEscaped
+  const isBrokenCode = breaks >= 2 || (isProgram(name) && !mayBeSyntax && !/[/#]/.test(code))
   const isBrokenProse = breaks >= 3 && /\S\\n\\n\S|\\n$/.test(code)
   const wasLikeThis = known.size === 1 && text.includes("\\n")
   if (!isCopy && (wasLikeThis || takesEscapes || !(isSource(name) ? isBrokenCode : isBrokenProse))) return content

@@ -7,6 +7,8 @@ const OTHER_SOURCES = new Set(
   `astro bash bat clj cmake cmd csproj css csv erl fish fs gradle graphql hcl hs htm html json jsonc less mk ml nix pl pm
   proto ps1 sass scss sh sql svelte svg tf toml tsv vue xml yaml yml zsh`.split(/\s+/),
 )
+/** Programs in which a backslash is syntax, as in a lambda, a namespace, a character or a division. */
+const BACKSLASH_SYNTAX = /^(?:elm|exs?|jl|m|php|rb)$/
 /** Settings, whose values may hold anything. */
 const SETTINGS = /^(?:cfg|conf|env|envrc|ini|properties)$/
 const SOURCE_NAMES =
@@ -22,6 +24,10 @@ export function isSettings(name: string): boolean {
 
 export function isProgram(name: string): boolean {
   return PROGRAMS.has(extensionOf(name))
+}
+
+export function hasBackslashSyntax(name: string): boolean {
+  return BACKSLASH_SYNTAX.test(extensionOf(name))
 }
 
 /** Whether a file of this name is read by a program, so that chat markup in it cannot be meant. */
