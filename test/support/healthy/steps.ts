@@ -29,6 +29,9 @@ const LOOKALIKES = [
 const name = fc.constantFrom("a.txt", "b c.md", "[id]/page.tsx", "说明.txt", "deep/er/Makefile", "é (1).py", "-n.sh")
 /** Stock OpenCode damages mixed line endings, and takes a file with control characters for binary. */
 const text = hardText.map((each) => each.replace(/[^\P{Cc}\n\t]/gu, ""))
+/** In a source file, stray syntax is healthy only inside a string. */
+const fitFor = (file: string, content: string) =>
+  /\.(?:txt|md)$/.test(file) ? content : `text=${JSON.stringify(content)}`
 const key = fc.constantFrom("id", "_id", "ID", "kind", "Kind", "properties", "arguments", "doc", "doc.id", "path")
 const doc = fc.oneof(
   fc.constantFrom<object>({ _id: "7" }, { id: "1", properties: { kind: "park" } }, {}),
@@ -45,7 +48,7 @@ function step<Values extends unknown[]>(
 /** Valid calls with odd but legal arguments. */
 export const anyStep = fc.oneof(
   step([name, fc.oneof(text, prose(2000))], (own, file, content) => [
-    [write(`${own}/${file}`, content)],
+    [write(`${own}/${file}`, fitFor(file, content))],
     [read(`./${own}/${file}`, { offset: 1, limit: 3 })],
   ]),
   step([fc.constantFrom(...LOOKALIKES)], (own, [file, content]) => [
@@ -54,8 +57,8 @@ export const anyStep = fc.oneof(
     [write(`${own}/${file}`, content + content)],
   ]),
   step([name, text, text, fc.constantFrom("\n", "\r\n")], (own, file, before, after, lineEnd) => [
-    [write(`${own}/${file}`, `top\n  BEGIN${before}END\nbottom\n`.replaceAll("\n", lineEnd))],
-    [edit(`${own}/${file}`, `BEGIN${before}END`, `NEW $& $$ ${after}`)],
+    [write(`${own}/${file}`, `top\n  BEGIN ${fitFor(file, before)}END\nbottom\n`.replaceAll("\n", lineEnd))],
+    [edit(`${own}/${file}`, `BEGIN ${fitFor(file, before)}END`, `NEW $& $$ ${fitFor(file, after)}`)],
     [edit(`${own}/${file}`, "bottom\n", "", { replaceAll: false })],
   ]),
   step([text], (own, word) => [
