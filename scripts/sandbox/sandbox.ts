@@ -80,6 +80,14 @@ export class Sandbox {
     }
   }
 
+  /** Leaves the project with these files and no others. */
+  reset(files: Record<string, string>): void {
+    for (const name of fs.readdirSync(this.project)) {
+      if (name !== ".git") fs.rmSync(path.join(this.project, name), { recursive: true })
+    }
+    this.write(files)
+  }
+
   /** The project's files with their content, leaving out dot directories. */
   files(): Record<string, string> {
     const names = fs.readdirSync(this.project, { recursive: true, encoding: "utf8" }).sort()

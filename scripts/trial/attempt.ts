@@ -1,5 +1,3 @@
-import fs from "node:fs"
-import path from "node:path"
 import { packageRoot } from "../cli/package"
 import type { Sandbox } from "../sandbox/sandbox"
 import { damagedFiles, hasWorkLeft, isFinished } from "./judge"
@@ -62,10 +60,7 @@ export async function attempt(
   side: Side,
   seed: number,
 ): Promise<Attempt> {
-  for (const name of fs.readdirSync(box.project)) {
-    if (name !== ".git") fs.rmSync(path.join(box.project, name), { recursive: true })
-  }
-  box.write(task.files)
+  box.reset(task.files)
   // OpenCode puts quotes and escapes on any argument that holds a space.
   const words = task.prompt.split(" ")
   // 1.x would give up on a slow machine after five minutes, which punishes the side whose prompt is not yet cached.

@@ -1,6 +1,4 @@
 import { expect, test } from "bun:test"
-import fs from "node:fs"
-import path from "node:path"
 import type { Sandbox } from "../../scripts/sandbox/sandbox"
 import { textOf, type ChatRequest } from "../../scripts/sandbox/scripted-model"
 import { allTargets, playIn, sandboxFor, withPlugin, type Target } from "../support/builds"
@@ -55,9 +53,7 @@ async function playAll(box: Sandbox, target: Target, items: Case[]) {
       }
       isPending = outcomes.length < Math.min(items.length, first + CASES_IN_A_RUN)
       if (!isPending) return { text: "done" }
-      for (const name of fs.readdirSync(box.project).filter((each) => each !== ".git"))
-        fs.rmSync(path.join(box.project, name), { recursive: true })
-      box.write(fixture)
+      box.reset(fixture)
       return turnOf(items[outcomes.length])
     }
     const { stderr } = await playIn(box, target, { reply, chunk: 7, timeoutMs: 300_000 })
@@ -84,14 +80,14 @@ const targets = [...allTargets, withPlugin.old]
 const played = new Map<Target, Promise<{ outcomes: Outcome[]; log: string }>>()
 
 function playOnce(target: Target) {
-  const playInSandbox = async (box: Sandbox) => {
-    try {
-      return { outcomes: await playAll(box, target, playable(target)), log: box.log() }
-    } finally {
-      box.remove()
-    }
+  if (!played.has(target)) {
+    const box = sandboxFor(target)
+    const result = playAll(box, target, playable(target)).then((outcomes) => ({ outcomes, log: box.log() }))
+    played.set(
+      target,
+      result.finally(() => box.remove()),
+    )
   }
-  if (!played.has(target)) played.set(target, playInSandbox(sandboxFor(target)))
   return played.get(target)!
 }
 
