@@ -61,9 +61,10 @@ export const anyStep = fc.oneof(
     [edit(`${own}/${file}`, `BEGIN ${fitFor(file, before)}END`, `NEW $& $$ ${fitFor(file, after)}`)],
     [edit(`${own}/${file}`, "bottom\n", "", { replaceAll: false })],
   ]),
+  // Stock 1.x expands `$` here, and an ellipsis in place of a line is a placeholder.
   step([text], (own, word) => [
     [write(`${own}.txt`, "old old\nold\n"), write(`${own}.log`, word)],
-    [edit(`${own}.txt`, "old", `new${word.replaceAll("$", "")}`, { replaceAll: true })],
+    [edit(`${own}.txt`, "old", `new${word.replace(/\$|\.{3}/g, "")}`, { replaceAll: true })],
     [
       { name: "grep", args: { pattern: "\\bne[w]|<tool_call>", include: `${own}.txt` } },
       { name: "glob", args: { pattern: `**/${own}.{log,absent}` } },
