@@ -33,15 +33,21 @@ export const optionsSchema = {
     compactAt: {
       type: "integer",
       minimum: 1000,
-      description: "Compact at this many tokens, or sooner if the window is known to be too small for that.",
+      description:
+        "Compact at this many tokens, or sooner if the window is known to be too small for that. " +
+        "Not for hosted models, or those with limit.input or a limit.context of 0.",
     },
     defaultLimit: on("Compact at 60,000 tokens when nothing says what a model's window is."),
     askServer: on("Ask the provider's own server which window it has loaded."),
     learnWindow: on("Take the window from the server's overflow error."),
-    recoverOverflow: on("Compact and retry after overflow errors that OpenCode does not recognise."),
-    estimateUsage: on("Estimate token usage when the server reports none."),
-    compactOnEmptyCalls: on("After two empty calls in a row past 32,000 tokens, compact and lower the model's point."),
-    compactionGuard: on("Stop compacting, and say why, when the window is too small for it to help."),
+    recoverOverflow: on(
+      "After an overflow error, ask for a shorter reply, compact, or on 1.x shorten the request for a summary.",
+    ),
+    estimateUsage: on("Estimate token usage when the server reports none or has dropped messages (1.x)."),
+    compactOnEmptyCalls: on(
+      "After two empty calls in a row past 32,000 tokens, compact and lower the model's point. Under a declared limit, only advise it.",
+    ),
+    compactionGuard: on("Where compacting cannot help, raise the point or stop, and name the server's setting."),
 
     diagnostics: on("Show the model only the LSP errors that it has not seen."),
     cap: { type: "integer", minimum: 0, default: 3, description: "New diagnostics shown inline. 0 spills them all." },
@@ -49,7 +55,9 @@ export const optionsSchema = {
     tmpDir: {
       type: "string",
       minLength: 1,
-      description: "Where spilled diagnostics go. By default OpenCode's tool-output directory.",
+      description:
+        "Where spilled diagnostics go, from the project. By default OpenCode's tool-output directory; " +
+        "any other outside the project needs the external_directory permission.",
     },
 
     summary: on("After a turn in which toolmend did something, say what in one line."),

@@ -1,7 +1,46 @@
+/** Stable, for scripts. Each is a problem unless it says otherwise. */
+export type FindingId =
+  | "no-opencode"
+  | "opencode-fails" // The test run failed.
+  | "bad-config" // OpenCode would reject or misread a setting. A warning if it only ignores it.
+  | "bad-option"
+  | "inactive" // toolmend is not loaded.
+  | "missing-copy"
+  | "no-repair" // The test call was not repaired.
+  | "server-down"
+  | "window-too-small" // No room beside OpenCode's own prompt.
+  | "compaction-loop" // The same of the compaction point.
+  | "compacts-too-late" // The point is beyond the window.
+  | "no-limit" // A warning if a default applies.
+  | "tool-denied" // edit or write is denied for every file.
+  | "replaced-plugin" // A plugin that toolmend replaces is installed.
+  | SetupWarning
+  | LogWarning
+
+type SetupWarning =
+  | "outdated-copy" // The plugin is older than the command, or other code of the same version.
+  | "repair-off"
+  | "compaction-off"
+  | "several-copies"
+  | "not-last" // A later plugin may replace our fetch.
+  | "offline-start" // 1.x would wait for its SDK.
+  | "unreadable-data" // toolmend's own files.
+
+/** These stay until the log rotates or is deleted. */
+type LogWarning =
+  | "own-errors"
+  | "window-was-too-small" // Of a model that is not loaded now.
+  | "chat-template" // The server leaves calls unparsed.
+  | "empty-calls"
+  | "cut-off-calls"
+  | "overflows"
+  | "loops"
+  | "silent-replies" // This and the next count only stalls that asking again did not end.
+  | "stops-early"
+
 /** Something that is wrong. A problem makes `doctor` exit with 1, and a warning does not. */
 export interface Finding {
-  /** Stable, for scripts. */
-  id: string
+  id: FindingId
   level: "problem" | "warning"
   /** The model, provider or file that it is about. */
   subject?: string
@@ -15,7 +54,7 @@ export interface Finding {
 
 const at =
   (level: Finding["level"]) =>
-  (id: string, message: string, fix: string, subject?: string): Finding => ({ id, level, subject, message, fix })
+  (id: FindingId, message: string, fix: string, subject?: string): Finding => ({ id, level, subject, message, fix })
 
 export const problem = at("problem")
 export const warning = at("warning")

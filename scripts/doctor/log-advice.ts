@@ -1,7 +1,7 @@
 import { enlargeAdvice, tokens } from "../../plugin/window/advice"
 import { readers } from "../../plugin/window/ask-server"
 import { logFile } from "../../plugin/runtime/paths"
-import { warning, type Finding } from "./finding"
+import { warning, type Finding, type FindingId } from "./finding"
 import type { LogSummary, ModelEvents } from "./log-summary"
 import type { ModelReport } from "./model-check"
 
@@ -34,7 +34,7 @@ export function logFindings({ models, errors }: LogSummary, reports: ModelReport
 function patternsOf(seen: ModelEvents, server: ModelReport["server"] | undefined): Finding[] {
   const { model, events, repaired, refused, retries, retriesStopped, tooSmall } = seen
   const found: Finding[] = []
-  const pattern = (id: string, count: number, what: string, fix: string) => {
+  const pattern = (id: FindingId, count: number, what: string, fix: string) => {
     if (count >= PATTERN) found.push({ ...warning(id, `${model} ${what.replace("#", times(count))}.`, fix), count })
   }
   const template = TEMPLATE_FIXES[server?.kind ?? ""] ?? TEMPLATE_FIX

@@ -1,7 +1,7 @@
-import type { Finding } from "./finding"
+import type { Finding, FindingId } from "./finding"
 
 /** Problems, the most basic first: nothing else matters while OpenCode cannot start or reach its model. */
-const PROBLEMS = [
+const PROBLEMS: FindingId[] = [
   "no-opencode",
   "opencode-fails",
   "bad-config",
@@ -17,7 +17,7 @@ const PROBLEMS = [
 ]
 
 /** Warnings that switch a protection off. They come before the log's, which go by how often they happened. */
-const WARNINGS = ["repair-off", "compaction-off", "window-was-too-small", "outdated-copy"]
+const WARNINGS: FindingId[] = ["repair-off", "compaction-off", "window-was-too-small", "outdated-copy"]
 
 /** The finding whose fix would help most. */
 export function mostHelpful(findings: Finding[]): Finding | undefined {
