@@ -1,13 +1,13 @@
 import type { Call } from "../calls/mend-call"
 import type { Change } from "../calls/rules/apply-rules"
 import { offer, type Tools } from "../calls/tools"
-import { needsArguments } from "../calls/unrunnable-call"
 import type { Runtime } from "../runtime/runtime"
 import { CallAssembler, type StreamedCall } from "../wire/assemble-calls"
 import type { End, Event, Failure, Finish, Usage } from "../wire/events"
-import { callEvent, END, finishEvent } from "../wire/make-events"
+import { END, finishEvent } from "../wire/make-events"
 import type { ModelRequest } from "../wire/request"
 import { LIMITS } from "./loop-limit"
+import { OutgoingCalls } from "./outgoing-calls"
 import { isParserError, quotedOutput } from "./parser-errors"
 import { withoutTwins } from "./repeated-calls"
 import type { Session } from "./session"
@@ -18,14 +18,14 @@ import { WrittenCalls, type Recovered } from "./written-calls"
 /** Without it, a model sends all the calls again, and is cut off in the same place. */
 const AMONG_OTHERS = "\nSend only this call again. The others in your reply have their own results."
 
-/** Text goes on as it arrives. Calls are held to the end, which alone tells whether the last one is whole. */
+/** Text goes on as it arrives. The last call is held to the end, which alone tells whether it is whole. */
 export class HeldReply {
   private readonly tools: Tools
   private readonly assembler: CallAssembler
   private readonly written: WrittenCalls
+  private readonly outgoing: OutgoingCalls
   private isWatching: boolean
   private firstCall: Event | undefined
-  private isAnnounced = false
   private isTorn = false
   private finish: Finish | undefined
   private usage: Usage | undefined
@@ -38,6 +38,7 @@ export class HeldReply {
     this.tools = new Map(request.tools.map(({ name, schema }) => [name, offer(name, () => schema)]))
     this.assembler = new CallAssembler(this.tools)
     this.written = new WrittenCalls(runtime, session, request, this.tools)
+    this.outgoing = new OutgoingCalls(runtime, this.tools)
     this.isWatching = runtime.settings.textCalls && !request.forbidsCalls
   }
 
@@ -52,12 +53,12 @@ export class HeldReply {
           this.runtime.failed("stream", error)
           return this.stopWatching(out)
         }
-      case "call":
-        this.firstCall ??= event
+      case "call": {
+        const first = (this.firstCall ??= event)
         this.stopWatching(out)
         for (const piece of event.pieces) this.assembler.add(piece)
-        if (!this.isAnnounced) this.runtime.guard("stream", () => this.announce(out))
-        return
+        return this.runtime.guard("stream", () => this.outgoing.advance(this.assembler.calls, first, out))
+      }
       case "finish":
         // Some servers send a reason with each chunk. One that tells of a cut stands.
         if (!isCutShort(this.finish)) this.finish = event
@@ -76,20 +77,14 @@ export class HeldReply {
   }
 
   private get streamed(): StreamedCall[] {
-    return this.assembler.calls.filter((call) => call.name || call.arguments || call.id)
+    const { early } = this.outgoing
+    const held = this.assembler.calls.slice(early.length)
+    return [...early, ...held.filter((call) => call.name || call.arguments || call.id)]
   }
 
   private stopWatching(out: Event[]): void {
     if (this.isWatching) this.written.flush(out)
     this.isWatching = false
-  }
-
-  /** Lets OpenCode show which tool is being prepared during a long call, where that cannot make it run. */
-  private announce(out: Event[]): void {
-    const [call] = this.assembler.calls
-    if (!call?.id || call.arguments === "" || !needsArguments(this.tools.get(call.name))) return
-    this.isAnnounced = true
-    out.push(callEvent({ ...call, index: 0, arguments: "" }, this.firstCall))
   }
 
   /** The held calls are dropped, since OpenCode sends the request again. That would not help a parser that failed. */
@@ -155,7 +150,7 @@ export class HeldReply {
     const whole = cut ? all.slice(0, -1) : all
     const distinct = origin || runtime.settings.loopGuard ? withoutTwins(whole) : whole
     const calls = [...distinct, ...all.slice(whole.length)]
-    const outgoing = calls.flatMap((call, index) => {
+    calls.forEach((call, index) => {
       const faults = [...call.faults, ...(call.id ? [] : ["no-id"])]
       if (finish?.reason !== "calls" && finish?.reason !== "limit") faults.push("finish-reason")
       if (index === 0 && calls.length < all.length) faults.push("twin-calls")
@@ -170,11 +165,7 @@ export class HeldReply {
         // Only a whole reply says anything about the model.
         if (finish && !cut) session.usage.called(isEmpty)
       })
-      return outgoing
-    })
-    outgoing.forEach((call, index) => {
-      const id = index === 0 && this.isAnnounced ? undefined : call.id
-      out.push(callEvent({ ...call, index, id }, this.firstCall ?? finish))
+      if (index >= this.outgoing.early.length) this.outgoing.send(outgoing, this.firstCall ?? finish, out)
     })
     out.push(finish?.reason === "filter" ? finish : finishEvent("calls", finish))
     if (usage) out.push(usage)

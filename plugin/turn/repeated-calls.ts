@@ -19,13 +19,17 @@ export function identityOf(tool: string, args: unknown): string {
   return `${tool} ${JSON.stringify(entries.sort(([a], [b]) => (a < b ? -1 : 1)))}`
 }
 
+export function identityOfCall({ name, arguments: text }: Call): string {
+  return identityOf(name, parsed(text))
+}
+
 /**
  * A model that is not stopped after its calls writes them again: each one, or the whole list.
  * A call that comes back after a different one, as in test, edit, test, is meant.
  */
 export function withoutTwins<Each extends Call>(calls: Each[]): Each[] {
   if (calls.length < 2) return calls
-  const identities = calls.map(({ name, arguments: text }) => identityOf(name, parsed(text)))
+  const identities = calls.map(identityOfCall)
   const repeatsEvery = (period: number) =>
     calls.length % period === 0 && identities.every((each, index) => each === identities[index % period])
   const period = calls.findIndex((_, index) => repeatsEvery(index + 1)) + 1

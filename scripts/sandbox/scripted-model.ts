@@ -36,7 +36,7 @@ export interface Turn {
   /** Stops before the finish reason: `drop` cuts the connection, `end` closes it, and an object is the last event. */
   breaks?: "drop" | "end" | object
   /** The stream's text in pieces, in place of what the fields above would make. */
-  events?: string[]
+  events?: Iterable<string> | AsyncIterable<string>
   /** An HTTP error in place of a reply. */
   error?: { status: number; body: unknown }
 }
@@ -75,7 +75,7 @@ export async function startScriptedModel(script: Script): Promise<ScriptedModel>
       return
     }
     response.writeHead(200, { "content-type": "text/event-stream" })
-    for (const event of turn.events ?? eventsOf(turn, `call_${requests.length}`, script.chunk)) {
+    for await (const event of turn.events ?? eventsOf(turn, `call_${requests.length}`, script.chunk)) {
       if (response.destroyed) return
       response.write(event)
       if (turn.pauseMs) await setTimeout(turn.pauseMs)

@@ -191,6 +191,13 @@ describe("as without us", () => {
     expect(await send(event(piece({ index: 0 }, undefined, '"')))).toStartWith(":")
   })
 
+  test("a call goes on when the next begins", async () => {
+    const { send } = await live()
+    const first = await send(event(piece({ index: 0, id: "a" }, "read", A)))
+    const second = await send(event(piece({ index: 1, id: "b" }, "read", B)))
+    expect(readReply(first + second).calls).toEqual([{ id: "a", name: "read", arguments: A }])
+  })
+
   test("usage, comments and unknown fields arrive", async () => {
     const signed = piece({ index: 0, id: "a", extra_content: { signature: "s" } }, "read", A)
     const last = { choices: [{ index: 0, delta: {}, finish_reason: "tool_calls", stop_reason: 7 }], timings: { n: 1 } }
