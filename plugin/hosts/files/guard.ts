@@ -9,6 +9,9 @@ import type { Rule } from "./permissions"
 /** In case OpenCode never reports the end of a call, or the user leaves its prompt open. */
 const MAX_WAIT_MS = 60_000
 
+/** Ample for a write. A call that does not depend on it must not hang on its permission prompt. */
+const HEAD_START_MS = 2000
+
 /** What both majors do around a call that names a file, with none of their hook names. */
 export class FileGuard {
   constructor(
@@ -20,17 +23,19 @@ export class FileGuard {
   async admit(call: ToolCall, args: unknown, rules: () => Promise<Rule[]>): Promise<object | undefined> {
     const { runtime, tools } = this
     const { session, tool } = call
-    const key = ["read", "edit", "write"].includes(tool) ? tools.pathKey : ["glob", "grep"].includes(tool) && "path"
+    const isSearch = tool === "glob" || tool === "grep"
+    const key = ["read", "edit", "write"].includes(tool) ? tools.pathKey : isSearch && "path"
     const given = key && isRecord(args) && args[key]
-    if (!key || !isRecord(args) || typeof given !== "string" || !given.trim()) return undefined
-
-    // The calls of one reply start together, and each must be checked against the file as the one before leaves it.
-    const earlier = [...session.fileCalls]
+    // Calls can start together, and each must find the files as the one before leaves them.
+    const changes = session.fileCalls.filter((each) => each.tool === "edit" || each.tool === "write")
+    const hasPath = key && isRecord(args) && typeof given === "string" && given.trim()
+    if (!hasPath) return within(HEAD_START_MS, changes.map(endOf))
     const running = start(call, realPath(tools.resolve(given)))
+    if (isSearch) await within(HEAD_START_MS, changes.map(endOf))
     const check = async () => {
       // Loaded here, to keep OpenCode's start short.
       const { checkCall } = await import("./check-call")
-      const waitFor = (file: string) => finished(earlier, realPath(file))
+      const waitFor = (file: string) => within(MAX_WAIT_MS, changes.map(endIfOn(realPath(file))))
       const wasRead = (file: string) => session.filesRead.has(realPath(file))
       return checkCall({ tool, args, key, given, rules, waitFor, wasRead }, tools)
     }
@@ -85,13 +90,16 @@ function signal(): RunningFileCall["ended"] {
   return { promise, resolve }
 }
 
-/** Waits for those of `calls` that change this file. Which file a call means is known once it is checked. */
-async function finished(calls: RunningFileCall[], file: string): Promise<void> {
-  const changes = calls.filter(({ tool }) => tool === "edit" || tool === "write")
-  if (!changes.length) return
-  const endings = changes.map(async (call) => {
+const endOf = ({ ended }: RunningFileCall): Promise<void> => ended.promise
+
+/** Which file a call means is known once it is checked. */
+const endIfOn =
+  (file: string) =>
+  async (call: RunningFileCall): Promise<void> => {
     if (call.file !== file) await call.checked.promise
-    if (call.file === file) await call.ended.promise
-  })
-  await Promise.race([Promise.all(endings), setTimeout(MAX_WAIT_MS, undefined, { ref: false })])
+    if (call.file === file) await endOf(call)
+  }
+
+async function within(ms: number, endings: Promise<void>[]): Promise<undefined> {
+  if (endings.length) await Promise.race([Promise.all(endings), setTimeout(ms, undefined, { ref: false })])
 }
