@@ -18,7 +18,7 @@ const MARKUP = new RegExp(
     `<(?:${TOOL}|\\w{1,16}_(?:file|command))(?:>\\s*[<{]| \\w+=")|<(?:bash|shell)>`,
     `\\[(?:END_TOOL_|TOOL_|\\w{1,16}_call\\]|tool[ _]call|calling tool|${TOOL}\\(\\w+=)`,
     "(?:assistant|commentary|analysis)? ?to=functions\\.",
-    `\\{\\s*"name":\\s*"${TOOL}",\\s*"arguments"|call:${TOOL}\\{`,
+    `\\{\\s*["']name["']:\\s*["']${TOOL}["'],\\s*["']arguments["']|call:${TOOL}\\{`,
     `Action: ${TOOL}\\s+Action Input:`,
   ].join("|"),
   "gi",
@@ -63,13 +63,18 @@ function hasMarkup(reply: string, channel: Channel): boolean {
     if (stance === "shows") return false
     const rest = reply.slice(index)
     if (ENDS_IN_MARKUP.test(rest.slice(-1)) || isCutOff(rest)) return true
-    const end = Math.max(...[">", "]", "}"].map((bracket) => rest.lastIndexOf(bracket)))
-    const isCall = readTextCalls(rest.slice(0, end + 1)).is === "calls"
-    return (
-      (stance === "acts" || stance === "looks") && isCall && !comments(rest.slice(end + 1, end + MAX_COMMENT_LENGTH))
-    )
+    return (stance === "acts" || stance === "looks") && goesOnAsIfRun(rest)
   }
   return false
+}
+
+/** Whole calls, and then prose that does not speak about them. What lies between further calls is made up. */
+function goesOnAsIfRun(markup: string): boolean {
+  const reading = readTextCalls(markup)
+  const lastBracket = Math.max(...[">", "]", "}"].map((bracket) => markup.lastIndexOf(bracket)))
+  const end = reading.is === "spoiled" && reading.length ? reading.length : lastBracket + 1
+  const commentsAt = (at: number) => comments(markup.slice(at, at + MAX_COMMENT_LENGTH).split(MARKUP)[0] ?? "")
+  return readTextCalls(markup.slice(0, end)).is === "calls" && ![end, lastBracket + 1].some(commentsAt)
 }
 
 /** A tag and one word can be a sentence, too. */

@@ -19,10 +19,10 @@ export interface WrittenCall extends Call {
  * - `calls`: the text is whole calls to its very end.
  * - `unfinished`: it may yet become that.
  * - `prose`: what opened it was no markup, for `length` characters.
- * - `spoiled`: it is markup, but broken, or followed by something else.
+ * - `spoiled`: it is markup, but broken, or followed by something else. Its first `length` characters are whole calls.
  */
 export type Reading =
-  { is: "calls"; calls: WrittenCall[] } | { is: "prose"; length: number } | { is: "unfinished" } | { is: "spoiled" }
+  { is: "calls"; calls: WrittenCall[] } | { is: "prose" | "spoiled"; length: number } | { is: "unfinished" }
 
 const anyFormat = (part: keyof Format) => new RegExp(everyFormat(part).join("|"), "y")
 const OPENER = anyFormat("open")
@@ -69,12 +69,13 @@ export function readTextCalls(text: string, name?: string): Reading {
     const { rest } = reader
     const couldGoOn = error.reason === "syntax" && rest.length < MAX_TOKEN_LENGTH && COULD_GO_ON.test(rest)
     if (error.reason === "open" || couldGoOn) return { is: "unfinished" }
-    return reader.sawCall ? { is: "spoiled" } : { is: "prose", length: reader.at }
+    return reader.sawCall ? { is: "spoiled", length: reader.callsEnd } : { is: "prose", length: reader.at }
   }
 }
 
 class Reader extends Scanner {
   sawCall = false
+  callsEnd = 0
   private sawOpener = false
   private readonly fenced = this.take(FENCE_OPEN) !== null
 
@@ -84,6 +85,7 @@ class Reader extends Scanner {
     let awaitsCall = false
     while (this.peek() !== "") {
       const isAfterCall = calls.length > 0
+      if (isAfterCall && !awaitsCall) this.callsEnd = this.at
       if (this.fenced && isAfterCall && this.take(FENCE_CLOSE)) {
         if (this.peek() !== "") throw new Unreadable("syntax")
         return calls

@@ -146,6 +146,14 @@ test("after a promise only to look, nothing is replaced or removed", () => {
   expect(after(write)).toBe("asked again")
 })
 
+test.each([read, "{'name': 'read', 'arguments': {'filePath': 'a.cfg'}}"])("what follows %s decides", (call) => {
+  const before = (rest: string) => outcome(`I need to read the file first.\n\n${call}\n\n${rest}`)
+  expect(before(`I have read it. Now I will change it.\n\n${call.slice(0, -9)}`)).toBe("asked again")
+  expect(before("It holds:\n\n[options]\nversion = 1")).toBe("asked again")
+  expect(before(`Then:\n\n${call}\n\nShall I run both?`)).toBe("an answer")
+  expect(before("Shall I run this [y/n]?")).toBe("an answer")
+})
+
 test("a call that is joined to a finished sentence is no exhibit", () => {
   expect(outcome(`Päivitän tiedoston.${write}`)).toBe("runs")
   expect(outcome(`Never do this.${write}`)).toBe("an answer")
