@@ -11,7 +11,7 @@ const MAX_SHOWN_LENGTH = 240
 /** Lines beyond the copy's length in which to look for its ends, in case it left some out. */
 const SLACK = 3
 
-const COPY_EXACTLY = "Copy oldString exactly from these lines, without their numbers."
+const COPY_EXACTLY = "Send the edit again, with oldString copied exactly from these lines, without their numbers."
 
 /** Lists each match with the line before it, which is what tells them apart. */
 export function explainAmbiguous(text: string, starts: number[], name: string): Refused {
