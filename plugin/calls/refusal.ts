@@ -19,7 +19,7 @@ export function cutOff(key?: string): Refusal {
   return new Refusal(
     "cut-off",
     `the call was cut off${key ? ` inside ${quoteKey(key)}` : ""} before it was complete, probably at the output limit. ` +
-      "Send less at a time: write a long file in parts, a short first part and then one edit for each further part",
+      "Send less at a time: fewer calls, and a long file in parts, a short first part and then one edit for each further part",
   )
 }
 
