@@ -44,19 +44,42 @@ export type CallVerdict = Verdict<{
 
 type ContentVerdict = Verdict<{ changes: Record<string, unknown>; endings?: string }>
 
-/** Reads what the pure checks need, as far as the permission rules allow, and joins their verdicts. */
+const ALLOW_ALL: Rule[] = [{ action: "*", resource: "*", effect: "allow" }]
+
+/** What a call is about. `change` is an edit, or the content of a write. */
+interface Subject {
+  target: string
+  exists: boolean
+  change: Edit | string | undefined
+}
+
 export async function checkCall(call: FileCall, tools: FileTools): Promise<CallVerdict> {
   const { tool, args, given } = call
   const target = tools.resolve(given)
-  const edit = tool === "edit" && isEdit(args) ? args : undefined
   const content = tool === "write" && typeof args.content === "string" ? args.content : undefined
+  const change = tool === "edit" && isEdit(args) ? args : content
   const isChange = tool === "edit" || tool === "write"
-  if (isChange && !edit && content === undefined) return UNCHANGED
+  if (isChange && change === undefined) return UNCHANGED
   if (isChange || tool === "read") await call.waitFor(target)
   const exists = kindOf(target) !== undefined
   if (exists && !isChange) return UNCHANGED
 
-  const permissions = permissionsFor(await call.rules(), tools)
+  const checkUnder = (rules: Rule[]) => check(call, { target, exists, change }, permissionsFor(rules, tools), tools)
+  // Asking for the rules takes longer than the check, and a new file that passes as it is shows nothing of any other.
+  if (!exists && tool === "write" && (await checkUnder(ALLOW_ALL)).outcome === "unchanged") return UNCHANGED
+  return checkUnder(await call.rules())
+}
+
+/** Reads what the pure checks need, as far as the permission rules allow, and joins their verdicts. */
+async function check(
+  call: FileCall,
+  { target, exists, change }: Subject,
+  permissions: Permissions,
+  tools: FileTools,
+): Promise<CallVerdict> {
+  const { tool, given } = call
+  const edit = typeof change === "object" ? change : undefined
+  const isChange = change !== undefined
   const mayRead = (file: string) => permissions.mayRead(file)
   const isReadable = mayRead(target)
   if (edit?.oldString && !isReadable && wouldLeak(target, permissions, tools)) {
@@ -70,7 +93,7 @@ export async function checkCall(call: FileCall, tools: FileTools): Promise<CallV
   if (mendedPath && (isChange || tool === "read")) await call.waitFor(file)
 
   const mayCheck = isChange && (mendedPath ? mayRead(file) : isReadable) && permissions.effect("edit", file) !== "deny"
-  const verdict = mayCheck ? checkContent(edit ?? content ?? "", file, call, tools) : UNCHANGED
+  const verdict = mayCheck ? checkContent(change, file, call, tools) : UNCHANGED
   if (verdict.outcome === "refused" || (verdict.outcome === "unchanged" && !mendedPath)) return verdict
 
   const { kinds = [], changes = {}, endings } = verdict.outcome === "mended" ? verdict : {}
