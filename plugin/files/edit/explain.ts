@@ -12,6 +12,8 @@ const MAX_SHOWN_LENGTH = 240
 const SLACK = 3
 
 const COPY_EXACTLY = "Send the edit again, with oldString copied exactly from these lines, without their numbers."
+/** Small models set `replaceAll` by habit, and after a miss they shorten `oldString` until it fits other places too. */
+const ONE_PLACE = "To change one place only, leave out replaceAll and include a line that occurs once."
 
 /** Lists each match with the line before it, which is what tells them apart. */
 export function explainAmbiguous(text: string, starts: number[], name: string): Refused {
@@ -44,12 +46,13 @@ export function explainUnclear(text: string, start: number, end: number, name: s
   )
 }
 
-export function explainMiss(search: Search, readings: Reading[], name: string): Refused {
+export function explainMiss(search: Search, readings: Reading[], replaceAll: boolean, name: string): Refused {
   const opening = `Could not find oldString in ${name}, so nothing was changed.`
   const [nearest] = readings
     .flatMap(({ oldString }) => findNearest(search, oldString) ?? [])
     .sort((a, b) => b.score - a.score)
-  const shown = nearest && `The nearest lines are:\n${describe(search.text, nearest)}\n${COPY_EXACTLY}`
+  const retry = replaceAll ? `${COPY_EXACTLY} ${ONE_PLACE}` : COPY_EXACTLY
+  const shown = nearest && `The nearest lines are:\n${describe(search.text, nearest)}\n${retry}`
   const applied = findApplied(search, readings, nearest)
   if (applied === undefined) {
     return refused(

@@ -21,7 +21,7 @@ export function applyLoose(edit: Required<Edit>, before: string, name: string): 
     if ("outcome" in result) return result
     return { ...result, after: () => (padding ? result.after().replace(/\n$/, "") : result.after()) }
   }
-  return explainMiss(search, readings, name)
+  return explainMiss(search, readings, edit.replaceAll, name)
 }
 
 function applyReading(

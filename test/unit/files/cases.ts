@@ -620,6 +620,14 @@ const misses = [
     refusal("not-found", "5: function fromMiles(n) {\n6:   return n * 1000"),
   ),
   edit(
+    "a miss with replaceAll, beside a line that stands twice",
+    ["units.js", "function fromKm(n) {\n  return n * 1000\n}\n\nfunction fromMiles(n) {\n  return n * 1000\n}\n"],
+    "fromMiles * 1000",
+    "fromMiles * 1609",
+    refusal("not-found", "5: function fromMiles(n) {", "leave out replaceAll"),
+    true,
+  ),
+  edit(
     "a removal that misquotes its line",
     js,
     '"drop")\n  cache.delete(key)',
