@@ -7,6 +7,7 @@ import type { WrittenCall } from "../text-calls/parser"
 import type { Event, Text } from "../wire/events"
 import { withText } from "../wire/make-events"
 import type { ModelRequest } from "../wire/request"
+import { announcesStep } from "./announced-step"
 import type { Session } from "./session"
 
 /** The calls in a reply's text that may run. With none, `unrunnable` says that the model meant to make one. */
@@ -74,7 +75,13 @@ export class WrittenCalls {
       `The model wrote a call to ${recovery.withheld} as plain JSON, which may be only an example, so it was not run. ` +
       'To run such calls, set the option "bareJsonCalls": "all".'
     runtime.notify(notice, { sessionID: session.id, once: `bare-json ${session.id}` })
-    return { calls: [] }
+    return { calls: [], unrunnable: this.wasAnnounced(calls) }
+  }
+
+  /** A step that was announced and did not run is no answer, and the model may manage a real call next time. */
+  private wasAnnounced([first]: WrittenCall[]): boolean {
+    const start = first && !first.doubted ? this.prose.indexOf(first.source) : -1
+    return start > 0 && announcesStep(this.prose.slice(0, start), this.request.prompt)
   }
 
   private show(channel: Text["type"], text: string, out: Event[]): void {

@@ -50,6 +50,7 @@ describe("a reply that is no answer is asked for again", () => {
     ["broken-call", { text: HERMES, finish: "length" }],
     ["broken-call", { text: "Here is the new file.", finish: "length" }],
     ["broken-call", { finish: "tool_calls" }],
+    ["broken-call", { text: `I'll now make this edit.\n\n{"name": "edit", "arguments": ${ARGS}}` }],
     ["parser-error", http(500, "XML syntax error on line 9: element <parameter> closed by </function>")],
     [
       "parser-error",
@@ -113,6 +114,8 @@ describe("no extra request follows", () => {
     ["a question", { text: `May I run this?\n${HERMES}` }],
     ["a tag in a sentence", { text: "Thinking ends with </think>" }],
     ["a call", edit],
+    ["plain JSON that nothing announced", { text: `{"name": "edit", "arguments": ${ARGS}}` }],
+    ["plain JSON that is shown", { text: `The JSON for that edit is:\n{"name": "edit", "arguments": ${ARGS}}` }],
     ["prose cut in mid-sentence", { text: "There are three ways to", finish: "length" }],
     ["a filtered reply", { finish: "content_filter" }],
     ["text in a form that we do not read", { deltas: [{ content: [{ type: "text", text: "41" }] }] }],
