@@ -3,7 +3,7 @@ import fs from "node:fs"
 import path from "node:path"
 import { setTimeout } from "node:timers/promises"
 import { eventsOf, type Turn } from "../../scripts/sandbox/scripted-model"
-import { allTargets, patched, play, stock, withPlugin } from "../support/builds"
+import { allTargets, patched, play, stock, withPlugin, type Target } from "../support/builds"
 import { inDialect } from "../support/dialect"
 import { eachTarget } from "../support/each-target"
 
@@ -41,4 +41,36 @@ eachTarget(allTargets, (target) => {
     expect(results[1]).toStartWith("written")
     expect(results[3]).toContain("b.txt")
   })
+
+  test("a read that arrives together with a later edit shows the file as it was", async () => {
+    const names = ["a", "b", "c"].map((name) => `${name}.txt`)
+    const turns = names.map((filePath) => ({
+      calls: [
+        { name: "read", args: { filePath } },
+        { name: "edit", args: { filePath, oldString: "before", newString: "after" } },
+      ],
+    }))
+    const files = Object.fromEntries(names.map((name) => [name, "before\n"]))
+    const played = await play(target, { files, turns: inDialect(target, turns) })
+    expect(played.results.filter((result) => result.includes("1: before"))).toHaveLength(names.length)
+    expect(Object.values(played.files)).toEqual(names.map(() => "after\n"))
+  })
 })
+
+for (const major of ["v1", "v2"] as const) {
+  test.concurrent(
+    `${major}: when a reply breaks off in its second call, the first runs as often as on stock`,
+    async () => {
+      const calls = [bash("echo ran >> first"), { name: "write", args: '{"filePath": "second", "content": "cut' }]
+      const filesOn = async (target: Target, breaks: Turn["breaks"]) => {
+        const turns = inDialect(target, [{ calls, breaks, pauseMs: 300 }, { text: "Done." }])
+        return (await play(target, { turns })).files
+      }
+      for (const breaks of ["drop", { error: { code: 500, message: "The slot was lost." } }] as const) {
+        const files = await filesOn(withPlugin[major], breaks)
+        expect(files).not.toHaveProperty("second")
+        expect(files).toEqual(await filesOn(stock[major], breaks))
+      }
+    },
+  )
+}

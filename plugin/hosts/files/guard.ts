@@ -27,7 +27,9 @@ export class FileGuard {
     const key = ["read", "edit", "write"].includes(tool) ? tools.pathKey : isSearch && "path"
     const given = key && isRecord(args) && args[key]
     // Calls can start together, and each must find the files as the one before leaves them.
-    const changes = session.fileCalls.filter((each) => each.tool === "edit" || each.tool === "write")
+    const changes = session.fileCalls.filter((each) => isChange(each.tool))
+    // Nor may a read show what a later call writes.
+    const reads = isChange(tool) ? session.fileCalls.filter((each) => each.tool === "read") : []
     const hasPath = key && isRecord(args) && typeof given === "string" && given.trim()
     if (!hasPath) return within(HEAD_START_MS, changes.map(endOf))
     const running = start(call, realPath(tools.resolve(given)))
@@ -35,14 +37,20 @@ export class FileGuard {
     const check = async () => {
       // Loaded here, to keep OpenCode's start short.
       const { checkCall } = await import("./check-call")
-      const waitFor = (file: string) => within(MAX_WAIT_MS, changes.map(endIfOn(realPath(file))))
+      const waitFor = async (file: string) => {
+        const endIfOnFile = endIfOn(realPath(file))
+        await Promise.all([
+          within(MAX_WAIT_MS, changes.map(endIfOnFile)),
+          within(HEAD_START_MS, reads.map(endIfOnFile)),
+        ])
+      }
       const wasRead = (file: string) => session.filesRead.has(realPath(file))
       return checkCall({ tool, args, key, given, rules, waitFor, wasRead }, tools)
     }
     const verdict = await check().catch((error: unknown) => runtime.failed("files", error))
 
     const { model } = session
-    const isEdit = tool === "edit" || tool === "write"
+    const isEdit = isChange(tool)
     if (verdict?.outcome === "mended") {
       Object.assign(running, { file: realPath(verdict.file), note: verdict.note, endings: verdict.endings })
       session.count(isEdit ? "file-mended" : "repaired")
@@ -71,6 +79,10 @@ export class FileGuard {
     const running = session.fileCalls.find((each) => each.id === id)
     if (running) end(session, running)
   }
+}
+
+function isChange(tool: string): boolean {
+  return tool === "edit" || tool === "write"
 }
 
 function start({ session, id, tool }: ToolCall, file: string): RunningFileCall {
