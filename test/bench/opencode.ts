@@ -7,7 +7,10 @@ import { call, inDialect } from "../support/dialect"
 import { median } from "./timing"
 
 const CALLS = 200
-const ROUNDS = 5
+const PAIRS = 20
+const LOADS = 5
+/** Student's t for a 95% interval from that many pairs. */
+const T_95 = 2.093
 
 async function timeRun(target: Target) {
   const content = "A line of an ordinary file.\n".repeat(20)
@@ -41,22 +44,33 @@ async function timeLoad(target: Target) {
   return Number(files.ms)
 }
 
+/** One run varies by more than the plugin costs, so the ratio is the geometric mean of pairs, with its interval. */
+function ratioOf(mended: number[], plain: number[]) {
+  const logs = mended.map((seconds, index) => Math.log(seconds / plain[index]))
+  const sum = (values: number[]) => values.reduce((a, b) => a + b)
+  const mean = sum(logs) / PAIRS
+  const margin = T_95 * Math.sqrt(sum(logs.map((each) => (each - mean) ** 2)) / (PAIRS - 1) / PAIRS)
+  const [ratio, low, high] = [mean, mean - margin, mean + margin].map((each) => Math.exp(each).toFixed(3))
+  return `${ratio} (${low} to ${high})`
+}
+
 export async function run() {
-  const rows: object[] = []
-  for (const major of ["v1", "v2"] as const) {
+  for (const major of ["v2", "v1"] as const) {
     const [plain, mended, loads] = [[], [], []] as number[][]
-    for (let round = 0; round < ROUNDS; round++) {
-      plain.push(await timeRun(stock[major]))
-      mended.push(await timeRun(withPlugin[major]))
-      loads.push(await timeLoad(stock[major]))
-    }
-    rows.push({
-      build: stock[major].name,
-      [`${CALLS} calls, s`]: median(plain).toFixed(1),
-      "with the plugin, s": median(mended).toFixed(1),
-      "ratio (aim <= 1.03)": (median(mended) / median(plain)).toFixed(3),
-      "load, ms (aim < 50)": median(loads).toFixed(0),
-    })
+    const sides = [
+      async () => plain.push(await timeRun(stock[major])),
+      async () => mended.push(await timeRun(withPlugin[major])),
+    ]
+    for (let pair = 0; pair < PAIRS; pair++) for (const side of sides.reverse()) await side()
+    for (let round = 0; round < LOADS; round++) loads.push(await timeLoad(stock[major]))
+    console.table([
+      {
+        build: stock[major].name,
+        [`${CALLS} calls, s`]: median(plain).toFixed(1),
+        "with the plugin, s": median(mended).toFixed(1),
+        "ratio (aim <= 1.03)": ratioOf(mended, plain),
+        "load, ms (aim < 50)": median(loads).toFixed(0),
+      },
+    ])
   }
-  console.table(rows)
 }
