@@ -91,14 +91,16 @@ export class ModelRequest {
   withExchange(said: string, answer: string): ModelRequest {
     const { messages } = this.body
     const turn = messages.slice(messages.findLastIndex(({ role }) => role === "user") + 1)
-    const last = turn.at(-1)
+    const last = messages.at(-1)
     // After a new user message, templates drop the turn's reasoning, and the server has to read all of the turn again.
-    if (
-      last?.role === "tool" &&
-      typeof last.content === "string" &&
-      turn.some((each) => each.reasoning_content || each.reasoning)
-    ) {
-      const content = `${last.content}\n\n<system-reminder>\n${said && `You replied: ${said}\n`}${answer}\n</system-reminder>`
+    const keepsReasoning = last?.role === "tool" && turn.some((each) => each.reasoning_content || each.reasoning)
+    // A small model takes a request that was answered with nothing as settled, and asks for the next one.
+    const isUnanswered = last?.role === "user" && !said
+    if (last && (keepsReasoning || isUnanswered)) {
+      const text = `\n\n<system-reminder>\n${said && `You replied: ${said}\n`}${answer}\n</system-reminder>`
+      const content = Array.isArray(last.content)
+        ? [...last.content, { type: "text", text }]
+        : (last.content ?? "") + text
       return this.with({ messages: [...messages.slice(0, -1), { ...last, content }] })
     }
     // Some templates reject an assistant message with nothing in it.

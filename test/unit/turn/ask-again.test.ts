@@ -90,9 +90,19 @@ describe("a reply that is no answer is asked for again", () => {
     ])
   })
 
+  test("after silence at the user's message, the reminder joins that message, so that it stays the request", async () => {
+    const reminder = expect.stringMatching(/^\s+<system-reminder>\nYour reply was empty/)
+    const parts = [{ type: "text", text: "Fix a." }]
+    const asParts = await ask([{}, edit], { messages: [{ role: "user", content: parts }] })
+    expect(asParts.sent[1].messages).toEqual([{ role: "user", content: [...parts, { type: "text", text: reminder }] }])
+    const asText = await ask([{}, edit], { messages: [{ role: "user", content: "Fix a." }] })
+    expect(asText.sent[1].messages).toEqual([{ role: "user", content: expect.stringMatching(/^Fix a\..*was empty/s) }])
+  })
+
   test("three more times, each differently, and then the user is told", async () => {
     const { sent, text, finish, logged } = await ask([{}])
-    expect([sent.map(({ messages }) => messages.length), finish]).toEqual([[4, 6, 8, 10], "stop"])
+    expect([new Set(sent.map(({ messages }) => JSON.stringify(messages))).size, finish]).toEqual([4, "stop"])
+    expect(sent.map(({ messages }) => messages.length)).toEqual([4, 6, 6, 6])
     expect(text).toMatch(/^toolmend ended this turn.*was empty/)
     expect(logged.at(-1)).toEqual({ event: "retry-stopped", kind: "empty", model: "local/m" })
   })
