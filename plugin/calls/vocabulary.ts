@@ -31,3 +31,8 @@ export function isCommandKey(sent: string): boolean {
 export function mayHoldFileText(sent: string): boolean {
   return [...FILE_TEXT_KEYS].some((key) => mayMean(sent, key))
 }
+
+/** Whether a tool changes the one file that it names. */
+export function changesFile(tool: string): boolean {
+  return tool === "edit" || tool === "write"
+}

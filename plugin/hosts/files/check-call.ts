@@ -1,4 +1,5 @@
 import path from "node:path"
+import { changesFile } from "../../calls/vocabulary"
 import { checkEdit, type EditQuirks } from "../../files/check-edit"
 import { checkPath } from "../../files/check-path"
 import { checkWrite } from "../../files/check-write"
@@ -58,7 +59,7 @@ export async function checkCall(call: FileCall, tools: FileTools): Promise<CallV
   const target = tools.resolve(given)
   const content = tool === "write" && typeof args.content === "string" ? args.content : undefined
   const change = tool === "edit" && isEdit(args) ? args : content
-  const isChange = tool === "edit" || tool === "write"
+  const isChange = changesFile(tool)
   if (isChange && change === undefined) return UNCHANGED
   if (isChange || tool === "read") await call.waitFor(target)
   const exists = kindOf(target) !== undefined

@@ -1,4 +1,5 @@
 import { setTimeout } from "node:timers/promises"
+import { changesFile } from "../../calls/vocabulary"
 import { isRecord } from "../../runtime/json-schema"
 import type { Runtime } from "../../runtime/runtime"
 import type { RunningFileCall, Session, ToolCall } from "../../turn/session"
@@ -23,13 +24,14 @@ export class FileGuard {
   async admit(call: ToolCall, args: unknown, rules: () => Promise<Rule[]>): Promise<object | undefined> {
     const { runtime, tools } = this
     const { session, tool } = call
+    const isEdit = changesFile(tool)
     const isSearch = tool === "glob" || tool === "grep"
     const key = ["read", "edit", "write"].includes(tool) ? tools.pathKey : isSearch && "path"
     const given = key && isRecord(args) && args[key]
     // Calls can start together, and each must find the files as the one before leaves them.
-    const changes = session.fileCalls.filter((each) => isChange(each.tool))
+    const changes = session.fileCalls.filter((each) => changesFile(each.tool))
     // Nor may a read show what a later call writes.
-    const reads = isChange(tool) ? session.fileCalls.filter((each) => each.tool === "read") : []
+    const reads = isEdit ? session.fileCalls.filter((each) => each.tool === "read") : []
     const hasPath = key && isRecord(args) && typeof given === "string" && given.trim()
     if (!hasPath) return within(HEAD_START_MS, changes.map(endOf))
     const running = start(call, realPath(tools.resolve(given)))
@@ -50,7 +52,6 @@ export class FileGuard {
     const verdict = await check().catch((error: unknown) => runtime.failed("files", error))
 
     const { model } = session
-    const isEdit = isChange(tool)
     if (verdict?.outcome === "mended") {
       Object.assign(running, { file: realPath(verdict.file), note: verdict.note, endings: verdict.endings })
       session.count(isEdit ? "file-mended" : "repaired")
@@ -79,10 +80,6 @@ export class FileGuard {
     const running = session.fileCalls.find((each) => each.id === id)
     if (running) end(session, running)
   }
-}
-
-function isChange(tool: string): boolean {
-  return tool === "edit" || tool === "write"
 }
 
 function start({ session, id, tool }: ToolCall, file: string): RunningFileCall {
