@@ -52,17 +52,17 @@ export function explainMiss(search: Search, readings: Reading[], replaceAll: boo
     .flatMap(({ oldString }) => findNearest(search, oldString) ?? [])
     .sort((a, b) => b.score - a.score)
   const retry = replaceAll ? `${COPY_EXACTLY} ${ONE_PLACE}` : COPY_EXACTLY
-  const shown = nearest && `The nearest lines are:\n${describe(search.text, nearest)}\n${retry}`
+  const shown = nearest && `The nearest lines are:\n${describe(search.text, nearest)}\n`
   const applied = findApplied(search, readings, nearest)
   if (applied === undefined) {
     return refused(
       "not-found",
-      `${opening} ${shown ?? "Nothing in the file is like it. Check the path, or read the file."}`,
+      `${opening} ${shown ? shown + retry : "Nothing in the file is like it. Check the path, or read the file."}`,
     )
   }
   const [line] = lineNumbers(search.text, [applied])
   const advice = `newString is already there, at line ${line}: if that is this change, do not repeat it.`
-  return refused("already-applied", `${opening} ${advice}${shown ? ` ${shown}` : ""}`)
+  return refused("already-applied", `${opening} ${advice}${shown ? ` ${shown}If it is another change: ${retry}` : ""}`)
 }
 
 /** Where `newString` already stands. A short one counts only at the place that `oldString` resembles. */
