@@ -1,11 +1,12 @@
 import type { Call } from "../calls/mend-call"
 import type { Change } from "../calls/rules/apply-rules"
 import { offer, type Tools } from "../calls/tools"
+import { memoize } from "../runtime/memoize"
 import type { Runtime } from "../runtime/runtime"
 import { CallAssembler, type StreamedCall } from "../wire/assemble-calls"
 import type { End, Event, Failure, Finish, Usage } from "../wire/events"
 import { END, finishEvent } from "../wire/make-events"
-import type { ModelRequest } from "../wire/request"
+import type { ModelRequest, ToolDefinition } from "../wire/request"
 import { LIMITS } from "./loop-limit"
 import { OutgoingCalls } from "./outgoing-calls"
 import { isParserError, quotedOutput } from "./parser-errors"
@@ -17,6 +18,11 @@ import { WrittenCalls, type Recovered } from "./written-calls"
 
 /** Without it, a model sends all the calls again, and is cut off in the same place. */
 const AMONG_OTHERS = "\nSend only this call again. The others in your reply have their own results."
+
+const toolsOf = memoize(
+  (definitions: readonly ToolDefinition[]): Tools =>
+    new Map(definitions.map(({ name, schema }) => [name, offer(name, () => schema)])),
+)
 
 /** Text goes on as it arrives. The last call is held to the end, which alone tells whether it is whole. */
 export class HeldReply {
@@ -35,7 +41,7 @@ export class HeldReply {
     private readonly session: Session,
     private readonly request: ModelRequest,
   ) {
-    this.tools = new Map(request.tools.map(({ name, schema }) => [name, offer(name, () => schema)]))
+    this.tools = toolsOf(request.tools)
     this.assembler = new CallAssembler(this.tools)
     this.written = new WrittenCalls(runtime, session, request, this.tools)
     this.outgoing = new OutgoingCalls(runtime, this.tools)

@@ -1,9 +1,9 @@
-import type { Schema } from "../runtime/json-schema"
+import { isRecord, type Schema } from "../runtime/json-schema"
+import { memoize } from "../runtime/memoize"
 import type { ChatRequest, Message } from "./chat"
 import type { Reshape } from "./reshape"
 
 const MODEL_PATH = /\/(chat\/completions|responses|messages)\/?(?=\?|$)/
-const INLINE_MEDIA = /"(?:url|file_data)":"data:[^"]*/g
 /** About what an image costs the model, in bytes of text. */
 const MEDIA_BYTES = 6000
 
@@ -13,17 +13,23 @@ export function splitModelURL(url: string): { baseURL?: string; isChat: boolean 
   return { baseURL: api && url.replace(MODEL_PATH, ""), isChat: api === "chat/completions" }
 }
 
+export interface ToolDefinition {
+  name: string
+  schema: Schema | undefined
+}
+
+const definitionsOf = memoize((tools: NonNullable<ChatRequest["tools"]>): ToolDefinition[] =>
+  tools.flatMap(({ function: each }) => (each?.name ? [{ name: each.name, schema: each.parameters }] : [])),
+)
+
 /** A request for a streamed chat completion. A change gives a new one. */
 export class ModelRequest {
+  private knownTurnStart: number | undefined
+
   constructor(
     private readonly body: ChatRequest,
     private spelled?: string,
   ) {}
-
-  static read(text: string): ModelRequest | undefined {
-    const body = JSON.parse(text) as ChatRequest
-    return body.stream && Array.isArray(body.messages) ? new ModelRequest(body, text) : undefined
-  }
 
   get text(): string {
     return (this.spelled ??= JSON.stringify(this.body))
@@ -31,15 +37,17 @@ export class ModelRequest {
 
   /**
    * Its size as the model gets it: with each inline image at what it costs, and without the reasoning of earlier turns,
-   * which chat templates drop. Quotes in a message are escaped, so none can pass for an image.
+   * which chat templates drop.
    */
   get bytes(): number {
-    const excess = Array.from(this.text.matchAll(INLINE_MEDIA), ([media]) => Math.max(0, media.length - MEDIA_BYTES))
     const { messages } = this.body
-    const earlier = messages.slice(0, messages.findLastIndex(({ role }) => role === "user") + 1)
-    const dropped = earlier.flatMap((message) => [message.reasoning_content, message.reasoning])
-    for (const text of dropped) if (typeof text === "string") excess.push(Buffer.byteLength(JSON.stringify(text)))
-    return excess.reduce((bytes, each) => bytes - each, Buffer.byteLength(this.text))
+    const { turnStart } = this
+    let bytes = Buffer.byteLength(this.text)
+    messages.forEach((message, index) => {
+      if (Array.isArray(message.content)) for (const part of message.content) bytes -= mediaExcess(part)
+      if (index < turnStart) bytes -= spelledBytes(message.reasoning_content) + spelledBytes(message.reasoning)
+    })
+    return bytes
   }
 
   /** The size of the system prompt and the tools. */
@@ -51,9 +59,9 @@ export class ModelRequest {
     return this.body.max_tokens ?? this.body.max_completion_tokens
   }
 
-  get tools(): { name: string; schema: Schema | undefined }[] {
-    const functions = (this.body.tools ?? []).map((tool) => tool.function)
-    return functions.flatMap((each) => (each?.name ? [{ name: each.name, schema: each.parameters }] : []))
+  /** The same list for as long as a session's requests offer the same. */
+  get tools(): readonly ToolDefinition[] {
+    return this.body.tools ? definitionsOf(this.body.tools) : []
   }
 
   get forbidsCalls(): boolean {
@@ -67,7 +75,7 @@ export class ModelRequest {
 
   /** The user's latest message. */
   get prompt(): string {
-    return textOf(this.body.messages.findLast(({ role }) => role === "user") ?? {})
+    return textOf(this.body.messages[this.turnStart - 1] ?? {})
   }
 
   /** What users and tools have said. */
@@ -90,7 +98,7 @@ export class ModelRequest {
   /** Adds what the model said and an answer to it, so that roles still alternate and the beginning stays cached. */
   withExchange(said: string, answer: string): ModelRequest {
     const { messages } = this.body
-    const turn = messages.slice(messages.findLastIndex(({ role }) => role === "user") + 1)
+    const turn = messages.slice(this.turnStart)
     const last = messages.at(-1)
     // After a new user message, templates drop the turn's reasoning, and the server has to read all of the turn again.
     const keepsReasoning = last?.role === "tool" && turn.some((each) => each.reasoning_content || each.reasoning)
@@ -128,6 +136,11 @@ export class ModelRequest {
     return new ModelRequest(reshape(this.body))
   }
 
+  /** The index after the user's latest message. */
+  private get turnStart(): number {
+    return (this.knownTurnStart ??= this.body.messages.findLastIndex(({ role }) => role === "user") + 1)
+  }
+
   private get system(): Message[] {
     return this.body.messages.filter(({ role }) => role === "system")
   }
@@ -135,6 +148,17 @@ export class ModelRequest {
   private with(fields: Partial<ChatRequest>): ModelRequest {
     return new ModelRequest({ ...this.body, ...fields })
   }
+}
+
+function spelledBytes(text: unknown): number {
+  return typeof text === "string" ? Buffer.byteLength(JSON.stringify(text)) : 0
+}
+
+/** By how much a part's inline image or file is longer than it costs. */
+function mediaExcess(part: object): number {
+  const urls = Object.values(part).map((media) => isRecord(media) && (media.url ?? media.file_data))
+  const url = urls.find((each) => typeof each === "string")
+  return url?.startsWith("data:") ? Math.max(0, url.length - MEDIA_BYTES) : 0
 }
 
 function textOf({ content }: Message): string {

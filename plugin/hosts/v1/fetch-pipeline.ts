@@ -5,7 +5,8 @@ import { isPatientWith } from "../../turn/keep-alive"
 import { Pipeline, type Turn } from "../../turn/pipeline"
 import { compactionRules, maxOutput } from "../../window/compaction-point"
 import type { RequestKind } from "../../window/exchange"
-import { ModelRequest, splitModelURL } from "../../wire/request"
+import { splitModelURL } from "../../wire/request"
+import { RequestReader } from "../../wire/request-reader"
 import { isOpenModel, providersToWrap } from "./providers"
 
 type Fetch = (input: string | URL | Request, init?: RequestInit) => Promise<Response>
@@ -25,6 +26,7 @@ export class FetchPipeline extends Pipeline {
   private wrapped: string[] = []
   private config: Config = {}
   private hasGlobalFetch = false
+  private readonly requests = new RequestReader()
   private readonly tickets = new Recent<string, Omit<Turn, "endpoint">>(MAX_OPEN_REQUESTS)
 
   constructor(private readonly runtime: Runtime) {
@@ -79,7 +81,10 @@ export class FetchPipeline extends Pipeline {
       const plain = { ...init, headers: Object.fromEntries(headers) }
       const { body } = plain
       const { baseURL, isChat } = splitModelURL(input instanceof Request ? input.url : String(input))
-      const request = isChat && typeof body === "string" && this.runtime.guard("request", () => ModelRequest.read(body))
+      const request =
+        isChat &&
+        typeof body === "string" &&
+        this.runtime.guard("request", () => this.requests.read(ticket.session.id, body))
       if (!request || !baseURL) return next(input, plain)
       const connection = { ...this.config.provider?.[ticket.model.providerID]?.options, baseURL }
       const isPatient = this.runtime.settings.mendRequests && isPatientWith(connection)

@@ -3,7 +3,8 @@ import type { Runtime } from "../../runtime/runtime"
 import type { Pipeline } from "../../turn/pipeline"
 import type { RequestKind } from "../../window/exchange"
 import type { Send } from "../../wire/read-reply"
-import { ModelRequest, splitModelURL } from "../../wire/request"
+import { splitModelURL } from "../../wire/request"
+import { RequestReader } from "../../wire/request-reader"
 import type { Context, ModelCall } from "./api"
 
 const MAX_OPEN_REQUESTS = 1000
@@ -21,13 +22,14 @@ export function isRead({ settings }: Runtime, { model, request }: ModelCall & { 
 export async function routeRequests(runtime: Runtime, host: Context, pipeline: Pipeline): Promise<void> {
   // Keyed by the request's session and kind, because a later hook may replace the request itself.
   const open = new Recent<string, (sent: Request, response: Response) => Promise<Response>>(MAX_OPEN_REQUESTS)
+  const requests = new RequestReader()
   const keyOf = ({ sessionID, kind }: ModelCall) => `${sessionID} ${kind}`
 
   async function start(event: ModelCall & { request: Request }): Promise<void> {
     // No hook reports a request that got no response.
     void open.delete(keyOf(event))?.(event.request, new Response(null, { status: 503 }))
     const { url, headers } = event.request
-    const request = isRead(runtime, event) && ModelRequest.read(await event.request.clone().text())
+    const request = isRead(runtime, event) && requests.read(event.sessionID, await event.request.clone().text())
     if (!request) return
     const endpoint = { baseURL: splitModelURL(url).baseURL ?? url, headers }
     const turn = { session: pipeline.session(event.sessionID), kind: kindOf(event), model: event.model, endpoint }

@@ -1,12 +1,14 @@
 import { expect, test } from "bun:test"
 import { shortened } from "../../../plugin/window/smaller-request"
 import { ModelRequest, splitModelURL } from "../../../plugin/wire/request"
+import { RequestReader } from "../../../plugin/wire/request-reader"
 
 const system = { role: "system", content: "s".repeat(4000) }
 const tools = [{ description: "t".repeat(8000) }]
 const body = (content: unknown) =>
   JSON.stringify({ stream: true, max_tokens: 9, messages: [system, { role: "user", content }], tools })
-const request = (content: unknown) => ModelRequest.read(body(content))!
+const read = (text: string) => new RequestReader().read("session", text)
+const request = (content: unknown) => read(body(content))!
 
 test("only a streamed chat completion is read, and it keeps its bytes", () => {
   expect(splitModelURL("http://127.0.0.1/v1/chat/completions?v=1")).toEqual({
@@ -14,8 +16,8 @@ test("only a streamed chat completion is read, and it keeps its bytes", () => {
     isChat: true,
   })
   expect(splitModelURL("http://127.0.0.1/v1/messages").isChat).toBe(false)
-  expect(ModelRequest.read(body("hi").replace("true", "false"))).toBeUndefined()
-  expect(ModelRequest.read(` ${body("hi")}`)!.withMaxTokens(9).text).toBe(` ${body("hi")}`)
+  expect(read(body("hi").replace("true", "false"))).toBeUndefined()
+  expect(read(` ${body("hi")}`)!.withMaxTokens(9).text).toBe(` ${body("hi")}`)
 })
 
 test("OpenCode's own prompt is measured without the conversation, whatever that quotes", () => {
