@@ -39,7 +39,7 @@ export class Session {
   model: string | undefined
   window: ModelWindow | undefined
   /** The tools of the latest step, where the host says which they are. */
-  tools: Tools = new Map()
+  tools: () => Tools = () => new Map()
   /** The latest reply came through the pipeline, so its calls need no second look. */
   isMended = false
   /** By call id, for the latest reply: the message that refuses a call, or the note that follows its result. */

@@ -51,10 +51,12 @@ export function recordVerdict(runtime: Runtime, call: ToolCall, verdict: Verdict
 
 function mendInHook(runtime: Runtime, call: ToolCall, args: unknown): object | undefined {
   const { session, id } = call
-  const tool = session.tools.get(call.tool)
-  if (session.isMended || !tool) return undefined
+  if (session.isMended) return undefined
+  const tools = session.tools()
+  const tool = tools.get(call.tool)
+  if (!tool) return undefined
   session.refusals.delete(id)
-  const verdict = mendParsedCall(args, tool, session.tools)
+  const verdict = mendParsedCall(args, tool, tools)
   session.usage.called(recordVerdict(runtime, call, verdict))
   if (verdict.outcome !== "repaired") return undefined
   const mended = JSON.parse(verdict.calls[0]?.arguments ?? "") as object

@@ -33,10 +33,9 @@ export function list(directory: string): string[] {
 /** Follows the links in as much of the path as exists. */
 export function realPath(file: string): string {
   const parent = path.dirname(file)
-  return (
-    attempt(() => fs.realpathSync.native(file)) ??
-    (parent === file ? file : path.join(realPath(parent), path.basename(file)))
-  )
+  // To throw for a missing file costs more than to ask first.
+  const real = fs.existsSync(file) ? attempt(() => fs.realpathSync.native(file)) : undefined
+  return real ?? (parent === file ? file : path.join(realPath(parent), path.basename(file)))
 }
 
 /** A file's text without its BOM. Nothing for one that is too large, binary, not UTF-8 or no regular file. */

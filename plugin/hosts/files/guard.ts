@@ -13,6 +13,9 @@ const MAX_WAIT_MS = 60_000
 /** Ample for a write. A call that does not depend on it must not hang on its permission prompt. */
 const HEAD_START_MS = 2000
 
+/** Loaded by the first call, to keep OpenCode's start short. */
+let checks: Promise<typeof import("./check-call")> | undefined
+
 /** What both majors do around a call that names a file, with none of their hook names. */
 export class FileGuard {
   constructor(
@@ -37,9 +40,9 @@ export class FileGuard {
     const running = start(call, realPath(tools.resolve(given)))
     if (isSearch) await within(HEAD_START_MS, changes.map(endOf))
     const check = async () => {
-      // Loaded here, to keep OpenCode's start short.
-      const { checkCall } = await import("./check-call")
+      const { checkCall } = await (checks ??= import("./check-call"))
       const waitFor = async (file: string) => {
+        if (changes.length + reads.length === 0) return
         const endIfOnFile = endIfOn(realPath(file))
         await Promise.all([
           within(MAX_WAIT_MS, changes.map(endIfOnFile)),

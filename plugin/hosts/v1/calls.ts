@@ -15,7 +15,7 @@ export const calls: Feature = (runtime, { client, directory }, pipeline) => {
     async "chat.params"({ sessionID, agent }) {
       if (kindOf(agent) !== "step") return
       const session = pipeline.session(sessionID)
-      session.tools = tools
+      session.tools = () => tools
       const stop = session.takeInterruption()
       if (stop === undefined) return
       runtime.notify(stop, { sessionID })

@@ -8,9 +8,9 @@ export const calls: Feature = async (runtime, { session, tool, location }, pipel
   useCallStages(runtime, pipeline)
 
   await session.hook("context", ({ sessionID, tools }) => {
-    const definitions = Object.entries(tools).map(([name, { input }]) => [name, offer(name, () => input)] as const)
-    pipeline.session(sessionID).tools = new Map(definitions)
-    const stop = pipeline.session(sessionID).takeInterruption()
+    const state = pipeline.session(sessionID)
+    state.tools = () => new Map(Object.entries(tools).map(([name, { input }]) => [name, offer(name, () => input)]))
+    const stop = state.takeInterruption()
     if (stop === undefined) return
     runtime.notify(stop, { sessionID })
     session.interrupt({ sessionID }).catch((error: unknown) => runtime.failed("abort", error))

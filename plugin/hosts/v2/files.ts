@@ -44,10 +44,13 @@ export const files: Feature = async (runtime, { location, agent, session, tool }
 
   // 2.x shows the model an error as JSON. Lines quoted there would be escaped, and copied into the next edit that way.
   await session.hook("context", ({ messages }) => {
-    for (const { name, result } of messages.flatMap(({ content }) => content)) {
-      const error = name === "edit" && result?.type === "error" && isRecord(result.value) && result.value.error
-      const message = isRecord(error) && error.type === "unknown" && error.message
-      if (result && typeof message === "string" && /^\d+: /m.test(message)) result.value = message
+    for (const { content } of messages) {
+      for (const { name, result } of content) {
+        if (name !== "edit" || result?.type !== "error" || !isRecord(result.value)) continue
+        const { error } = result.value
+        const message = isRecord(error) && error.type === "unknown" && error.message
+        if (typeof message === "string" && /^\d+: /m.test(message)) result.value = message
+      }
     }
   })
 
