@@ -2,32 +2,53 @@ import assert from "node:assert"
 import fs from "node:fs"
 import path from "node:path"
 import { pathToFileURL } from "node:url"
-import { play, repository, stock, withPlugin, type Target } from "../support/builds"
+import { bundleDropIn } from "../../scripts/install/drop-in"
+import { installedCopyIn } from "../../scripts/install/installed-copy"
+import type { Sandbox } from "../../scripts/sandbox/sandbox"
+import { play, playIn, repository, sandboxFor, stock, type Target } from "../support/builds"
 import { call, inDialect } from "../support/dialect"
+import { inTimeSlices, type Job } from "./time-slices"
 import { median } from "./timing"
 
 const CALLS = 200
-const PAIRS = 20
+const ROUNDS = 20
 const LOADS = 5
-/** Student's t for a 95% interval from that many pairs. */
+/** Student's t for a 95% interval from that many rounds. */
 const T_95 = 2.093
 
-async function timeRun(target: Target) {
+/** Puts toolmend into a sandbox in one of its forms, and gives its folder and its entry file. */
+type Form = (box: Sandbox) => { spec: string; entry: string }
+
+const bundle = await bundleDropIn()
+const FORMS: Record<string, Form> = {
+  installed(box) {
+    const spec = installedCopyIn(box.configDirectory)
+    box.write({ "index.js": bundle }, spec)
+    return { spec, entry: path.join(spec, "index.js") }
+  },
+  "from source": () => ({ spec: repository, entry: path.join(repository, "plugin/index.ts") }),
+}
+
+function session(target: Target, form?: Form): Job & { box: Sandbox } {
   const content = "A line of an ordinary file.\n".repeat(20)
-  const turns = Array.from({ length: CALLS }, (_, at) =>
+  const calls = Array.from({ length: CALLS }, (_, at) =>
     at % 2 ? call("read", { filePath: `${at - 1}.txt` }) : call("write", { filePath: `${at}.txt`, content }),
   )
-  const start = performance.now()
-  const { results } = await play(target, { turns: inDialect(target, turns), chunk: 16, timeoutMs: 600_000 })
-  assert.equal(results.length, CALLS)
-  return (performance.now() - start) / 1000
+  const box = sandboxFor(target)
+  const settings = { turns: inDialect(target, calls), plugins: form ? [form(box)] : [], chunk: 16, timeoutMs: 600_000 }
+  async function run() {
+    const { results, log } = await playIn(box, target, settings)
+    assert.equal(results.length, CALLS)
+    assert.equal(log.includes(" loaded"), form !== undefined)
+  }
+  return { box, mark: box.home, run }
 }
 
 /** Loads toolmend from inside another plugin, so that the time is taken in OpenCode's own runtime. */
-async function timeLoad(target: Target) {
+async function timeLoad(target: Target, form: Form) {
   const { files } = await play(target, (box) => {
     const probe = path.join(box.root, "probe")
-    const entry = JSON.stringify(pathToFileURL(path.join(repository, "plugin/index.ts")).href)
+    const entry = JSON.stringify(pathToFileURL(form(box).entry).href)
     const source = `import fs from "node:fs"
       const timed = (name) => async (host) => {
         if (name === "setup" && !host.tool) return
@@ -44,33 +65,39 @@ async function timeLoad(target: Target) {
   return Number(files.ms)
 }
 
-/** One run varies by more than the plugin costs, so the ratio is the geometric mean of pairs, with its interval. */
+/** One run varies by more than the plugin costs, so the ratio is the geometric mean of the rounds, with its interval. */
 function ratioOf(mended: number[], plain: number[]) {
-  const logs = mended.map((seconds, index) => Math.log(seconds / plain[index]))
+  const logs = mended.map((ms, index) => Math.log(ms / plain[index]))
   const sum = (values: number[]) => values.reduce((a, b) => a + b)
-  const mean = sum(logs) / PAIRS
-  const margin = T_95 * Math.sqrt(sum(logs.map((each) => (each - mean) ** 2)) / (PAIRS - 1) / PAIRS)
+  const mean = sum(logs) / ROUNDS
+  const margin = T_95 * Math.sqrt(sum(logs.map((each) => (each - mean) ** 2)) / (ROUNDS - 1) / ROUNDS)
   const [ratio, low, high] = [mean, mean - margin, mean + margin].map((each) => Math.exp(each).toFixed(3))
   return `${ratio} (${low} to ${high})`
 }
 
 export async function run() {
-  for (const major of ["v2", "v1"] as const) {
-    const [plain, mended, loads] = [[], [], []] as number[][]
-    const sides = [
-      async () => plain.push(await timeRun(stock[major])),
-      async () => mended.push(await timeRun(withPlugin[major])),
-    ]
-    for (let pair = 0; pair < PAIRS; pair++) for (const side of sides.reverse()) await side()
-    for (let round = 0; round < LOADS; round++) loads.push(await timeLoad(stock[major]))
-    console.table([
-      {
-        build: stock[major].name,
-        [`${CALLS} calls, s`]: median(plain).toFixed(1),
-        "with the plugin, s": median(mended).toFixed(1),
-        "ratio (aim <= 1.03)": ratioOf(mended, plain),
+  for (const target of [stock.v2, stock.v1]) {
+    const sides = [undefined, ...Object.values(FORMS)].map((form) => ({ form, times: [] as number[] }))
+    for (let round = 0; round < ROUNDS; round++) {
+      // Each side starts first in turn.
+      const order = sides.map((_, index) => sides[(index + round) % sides.length])
+      const jobs = order.map(({ form }) => session(target, form))
+      const times = await inTimeSlices(jobs).finally(() => jobs.forEach(({ box }) => box.remove()))
+      order.forEach((side, index) => side.times.push(times[index]))
+    }
+    const [plain, ...mended] = sides.map(({ times }) => times)
+    const rows = []
+    for (const [index, [name, form]] of Object.entries(FORMS).entries()) {
+      const loads = []
+      for (let round = 0; round < LOADS; round++) loads.push(await timeLoad(target, form))
+      rows.push({
+        build: target.name,
+        plugin: name,
+        [`${CALLS} calls on stock, s`]: (median(plain) / 1000).toFixed(1),
+        "ratio (aim <= 1.03)": ratioOf(mended[index], plain),
         "load, ms (aim < 50)": median(loads).toFixed(0),
-      },
-    ])
+      })
+    }
+    console.table(rows)
   }
 }
