@@ -83,9 +83,8 @@ function findTwin(file: string, { purpose }: PathUse, project: Project): string 
   let found = root
   for (const name of path.relative(root, file).split(path.sep)) {
     const parent = found
-    const names = kindOf(path.join(parent, name))
-      ? []
-      : project.list(parent).filter((each) => looks(each) === looks(name))
+    const look = looks(name)
+    const names = kindOf(path.join(parent, name)) ? [] : project.list(parent).filter((each) => looks(each) === look)
     const [twin, another] = names.filter((each) => project.mayRead(path.join(parent, each)))
     found = path.join(parent, twin && !another ? twin : name)
   }

@@ -45,7 +45,9 @@ export type CallVerdict = Verdict<{
 
 type ContentVerdict = Verdict<{ changes: Record<string, unknown>; endings?: string }>
 
-const ALLOW_ALL: Rule[] = [{ action: "*", resource: "*", effect: "allow" }]
+type Access = Pick<Permissions, "effect" | "mayRead" | "isDeniedBehindLink">
+
+const ALLOW_ALL: Access = { effect: () => "allow", mayRead: () => true, isDeniedBehindLink: () => false }
 
 /** What a call is about. `change` is an edit, or the content of a write. */
 interface Subject {
@@ -65,17 +67,17 @@ export async function checkCall(call: FileCall, tools: FileTools): Promise<CallV
   const exists = kindOf(target) !== undefined
   if (exists && !isChange) return UNCHANGED
 
-  const checkUnder = (rules: Rule[]) => check(call, { target, exists, change }, permissionsFor(rules, tools), tools)
+  const checkUnder = (permissions: Access) => check(call, { target, exists, change }, permissions, tools)
   // Asking for the rules takes longer than the check, and a new file that passes as it is shows nothing of any other.
   if (!exists && tool === "write" && (await checkUnder(ALLOW_ALL)).outcome === "unchanged") return UNCHANGED
-  return checkUnder(await call.rules())
+  return checkUnder(permissionsFor(await call.rules(), tools))
 }
 
 /** Reads what the pure checks need, as far as the permission rules allow, and joins their verdicts. */
 async function check(
   call: FileCall,
   { target, exists, change }: Subject,
-  permissions: Permissions,
+  permissions: Access,
   tools: FileTools,
 ): Promise<CallVerdict> {
   const { tool, given } = call
@@ -125,7 +127,7 @@ function permissionsFor(rules: Rule[], tools: FileTools): Permissions {
 }
 
 /** Whether OpenCode's answer to an edit would say something about the text of a file that may not be read. */
-function wouldLeak(file: string, permissions: Permissions, { matchesBeforeAsking }: FileTools): boolean {
+function wouldLeak(file: string, permissions: Access, { matchesBeforeAsking }: FileTools): boolean {
   return permissions.isDeniedBehindLink(file) || (matchesBeforeAsking && permissions.effect("edit", file) === "deny")
 }
 
