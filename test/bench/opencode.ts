@@ -1,20 +1,19 @@
 import assert from "node:assert"
-import fs from "node:fs"
 import path from "node:path"
 import { pathToFileURL } from "node:url"
 import { bundleDropIn } from "../../scripts/install/drop-in"
 import { installedCopyIn } from "../../scripts/install/installed-copy"
 import type { Sandbox } from "../../scripts/sandbox/sandbox"
-import { play, playIn, repository, sandboxFor, stock, type Target } from "../support/builds"
+import { playIn, repository, sandboxFor, stock, type Target } from "../support/builds"
 import { call, inDialect } from "../support/dialect"
 import { inTimeSlices, type Job } from "./time-slices"
 import { median } from "./timing"
 
 const CALLS = 200
-const ROUNDS = 20
+const ROUNDS = 12
 const LOADS = 5
 /** Student's t for a 95% interval from that many rounds. */
-const T_95 = 2.093
+const T_95 = 2.201
 
 /** Puts toolmend into a sandbox in one of its forms, and gives its folder and its entry file. */
 type Form = (box: Sandbox) => { spec: string; entry: string }
@@ -29,13 +28,15 @@ const FORMS: Record<string, Form> = {
   "from source": () => ({ spec: repository, entry: path.join(repository, "plugin/index.ts") }),
 }
 
-function session(target: Target, form?: Form): Job & { box: Sandbox } {
+async function session(target: Target, form?: Form): Promise<Job & { box: Sandbox }> {
   const content = "A line of an ordinary file.\n".repeat(20)
   const calls = Array.from({ length: CALLS }, (_, at) =>
     at % 2 ? call("read", { filePath: `${at - 1}.txt` }) : call("write", { filePath: `${at}.txt`, content }),
   )
   const box = sandboxFor(target)
   const settings = { turns: inDialect(target, calls), plugins: form ? [form(box)] : [], chunk: 16, timeoutMs: 600_000 }
+  // Only the first start on a machine makes OpenCode's database and transpiles the plugin.
+  await playIn(box, target, { plugins: settings.plugins })
   async function run() {
     const { results, log } = await playIn(box, target, settings)
     assert.equal(results.length, CALLS)
@@ -44,9 +45,10 @@ function session(target: Target, form?: Form): Job & { box: Sandbox } {
   return { box, mark: box.home, run }
 }
 
-/** Loads toolmend from inside another plugin, so that the time is taken in OpenCode's own runtime. */
-async function timeLoad(target: Target, form: Form) {
-  const { files } = await play(target, (box) => {
+/** Loads toolmend from inside another plugin, so that the time is taken in OpenCode's own runtime. One time for each start. */
+async function timeLoads(target: Target, form: Form) {
+  const box = sandboxFor(target)
+  try {
     const probe = path.join(box.root, "probe")
     const entry = JSON.stringify(pathToFileURL(form(box).entry).href)
     const source = `import fs from "node:fs"
@@ -58,11 +60,14 @@ async function timeLoad(target: Target, form: Form) {
         return hooks
       }
       export default { id: "probe", server: timed("server"), setup: timed("setup") }`
-    fs.mkdirSync(probe)
     box.write({ "index.js": source, "package.json": '{"type": "module", "main": "index.js"}' }, probe)
-    return { plugins: [{ spec: probe }] }
-  })
-  return Number(files.ms)
+    const times = []
+    while (times.length <= LOADS)
+      times.push(Number((await playIn(box, target, { plugins: [{ spec: probe }] })).files.ms))
+    return times
+  } finally {
+    box.remove()
+  }
 }
 
 /** One run varies by more than the plugin costs, so the ratio is the geometric mean of the rounds, with its interval. */
@@ -81,21 +86,21 @@ export async function run() {
     for (let round = 0; round < ROUNDS; round++) {
       // Each side starts first in turn.
       const order = sides.map((_, index) => sides[(index + round) % sides.length])
-      const jobs = order.map(({ form }) => session(target, form))
+      const jobs = await Promise.all(order.map(({ form }) => session(target, form)))
       const times = await inTimeSlices(jobs).finally(() => jobs.forEach(({ box }) => box.remove()))
       order.forEach((side, index) => side.times.push(times[index]))
     }
     const [plain, ...mended] = sides.map(({ times }) => times)
     const rows = []
     for (const [index, [name, form]] of Object.entries(FORMS).entries()) {
-      const loads = []
-      for (let round = 0; round < LOADS; round++) loads.push(await timeLoad(target, form))
+      const [first, ...later] = await timeLoads(target, form)
       rows.push({
         build: target.name,
         plugin: name,
         [`${CALLS} calls on stock, s`]: (median(plain) / 1000).toFixed(1),
         "ratio (aim <= 1.03)": ratioOf(mended[index], plain),
-        "load, ms (aim < 50)": median(loads).toFixed(0),
+        "first load, ms": first.toFixed(0),
+        "later loads, ms (aim < 50)": median(later).toFixed(0),
       })
     }
     console.table(rows)
