@@ -37,7 +37,6 @@ export class ModelWindow {
   plan: Plan
   known = new KnownWindow()
 
-  private baseURL: string | undefined
   private server: string | undefined
   private lowered: StoredPoint | undefined
   private latest: Session | undefined
@@ -58,8 +57,6 @@ export class ModelWindow {
 
   /** The address is known only from a request. What was learned at another address is dropped. */
   servedFrom({ baseURL }: Endpoint): this {
-    if (baseURL === this.baseURL) return this
-    this.baseURL = baseURL
     const server = serverKey(baseURL)
     if (server === this.server) return this
     this.server = server

@@ -2,7 +2,7 @@ import { Recent } from "../runtime/recent"
 import type { ChatRequest, Message } from "./chat"
 import { ModelRequest } from "./request"
 
-/** A request, and how much of its text stands after its last message. */
+/** A request. `tail` is the text that follows its last message. */
 interface Parsed {
   text: string
   body: ChatRequest
