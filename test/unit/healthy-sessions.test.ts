@@ -28,8 +28,8 @@ test("healthy writes and edits land as they were sent", () => {
 test("healthy replies go on unchanged, and none is asked again", async () => {
   const essence = ({ text, reasoning, calls }) => ({ text, reasoning, calls })
   const property = fc.asyncProperty(fc.noShrink(fc.nat()), async (seed) => {
-    for (const { events } of healthySession(seed, { major: 1 } as any, 1)) {
-      if (!Array.isArray(events)) continue
+    for (const { events, breaks } of healthySession(seed, { major: 1 } as any, 1)) {
+      if (breaks || !Array.isArray(events)) continue
       const { respond, logged, failures } = pipelineWith()
       const sent = readReply(events.join("").replaceAll("\r\n", "\n"))
       const request = requestOffering()

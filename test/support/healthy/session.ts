@@ -1,6 +1,6 @@
 import fc from "fast-check"
 import type { Build } from "../../../scripts/sandbox/sandbox"
-import type { Turn } from "../../../scripts/sandbox/scripted-model"
+import { eventsOf, type Turn } from "../../../scripts/sandbox/scripted-model"
 import { inDialect } from "../dialect"
 import { answer, prose } from "./answers"
 import { spell, SPELLINGS, type Reply } from "./spellings"
@@ -16,10 +16,9 @@ const JSON_STYLES = [
 /** More than any request allows, as from a server that counts reasoning apart. */
 const OVER_THE_LIMIT = 33_000
 
-const DROPPED: Turn[] = [
-  { text: "Let me wri", breaks: "drop" },
-  { calls: [{ name: "write", args: '{"content": "hal' }], breaks: "drop" },
-]
+/** The scripted model's own call ids count the requests, and on 2.x a varying number pass before MCP tools are offered. */
+const dropped = (turn: Turn): Turn => ({ events: eventsOf({ ...turn, breaks: "drop" }, "dropped"), breaks: "drop" })
+const DROPPED = [dropped({ text: "Let me wri" }), dropped({ calls: [{ name: "write", args: '{"content": "hal' }] })]
 
 const manner = fc.record({
   reasoning: fc.constantFrom(undefined, "I could call <tool_call>read</tool_call> here, or not."),
