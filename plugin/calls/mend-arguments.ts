@@ -2,7 +2,7 @@ import { explainInvalid } from "./explain"
 import { checkHazards } from "./rules/hazards"
 import { Refusal } from "./refusal"
 import { missingKeys, strayKeys } from "./rules/rule"
-import { applyRules, type Change } from "./rules/apply-rules"
+import { applyRules, needsNoRule, type Change } from "./rules/apply-rules"
 import { isRecord, problemsOf, propertyOf, type Schema } from "../runtime/json-schema"
 import type { Tool, Tools } from "./tools"
 import { isNull, toPlain, type Tree } from "./json/tree"
@@ -16,6 +16,10 @@ import { isNull, toPlain, type Tree } from "./json/tree"
 export function mendArguments(args: Tree, tool: Tool, tools: Tools, changes: Change[]): Tree | undefined {
   const { schema } = tool
   if (!schema) return undefined
+  if (tool.builtIn && changes.length === 0 && args instanceof Map && needsNoRule(args, tool, tools, schema)) {
+    checkHazards(tool.name, schema, args, false)
+    return undefined
+  }
   const own: Change[] = []
   const mended = applyRules(args, tool, tools, schema, own)
   const isChanged = own.length > 0 || changes.length > 0

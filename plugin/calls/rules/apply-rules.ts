@@ -15,7 +15,7 @@ import {
 } from "./shapes"
 import { unflattenKeys } from "./unflatten"
 import type { Tool, Tools } from "../tools"
-import { MAX_DEPTH, same, Unreadable, type Tree } from "../json/tree"
+import { MAX_DEPTH, same, Unreadable, type Members, type Tree } from "../json/tree"
 import {
   appendArgs,
   joinArgv,
@@ -68,6 +68,19 @@ type Place = Omit<Site, "record">
 /** Applies the rules to a call's arguments, at every depth, and adds what they did to `changes`. */
 export function applyRules(args: Tree, tool: Tool, tools: Tools, schema: Schema, changes: Change[]): Tree {
   return mend(args, { tool, tools, schema, isRoot: true }, changes)
+}
+
+/** Whether a call needs no rule, as most do not. Only two rules apply to scalars that fit under declared keys. */
+export function needsNoRule(args: Members, tool: Tool, tools: Tools, schema: Schema): boolean {
+  for (const [key, member] of args) {
+    if (!propertyOf(schema, key) || member instanceof Map || Array.isArray(member)) return false
+  }
+  const site: Site = { tool, tools, schema, isRoot: true, record() {} }
+  if (!treeFits(args, schema) || dropUnsetPath(args, site) !== undefined) return false
+  for (const [key, member] of args) {
+    if (trimPathDebris(member, { ...site, key, parent: args, isRoot: false }) !== undefined) return false
+  }
+  return true
 }
 
 function mend(value: Tree, place: Place, changes: Change[]): Tree {

@@ -5,7 +5,8 @@ import { mendCall } from "../../../plugin/calls/mend-call"
 import { readArguments } from "../../../plugin/calls/json/read-arguments"
 import { fits } from "../../../plugin/runtime/json-schema"
 import { unrunnableCall } from "../../../plugin/calls/unrunnable-call"
-import { toJson } from "../../../plugin/calls/json/tree"
+import { applyRules, needsNoRule } from "../../../plugin/calls/rules/apply-rules"
+import { fromPlain, toJson, type Members } from "../../../plugin/calls/json/tree"
 import { anyCall, hardText, runs, validCall } from "../../support/arbitraries"
 import { builtInSchemas, builtInTools, object, offering } from "../../support/tools"
 
@@ -20,6 +21,43 @@ test("a valid call is unchanged, whatever its content", () => {
     }),
     runs,
   )
+})
+
+test("no rule applies to a call that skips the rules", () => {
+  const odd = fc.constantFrom(
+    "null",
+    "undefined",
+    "",
+    "2",
+    "30s",
+    "True",
+    "Text",
+    "text",
+    "[1]",
+    "a\n",
+    0,
+    -1,
+    2,
+    true,
+    null,
+  )
+  const calls = [...builtInTools.values()].map((tool) => {
+    const keys = Object.keys(tool.schema!.properties!).map((key) => [key, fc.oneof(odd, odd, hardText)])
+    const args = fc.record(Object.fromEntries(keys), { requiredKeys: [...tool.schema!.required!] })
+    return args.map((plain) => ({ tool, args: fromPlain(plain) as Members }))
+  })
+  let skipped = 0
+  const property = fc.property(fc.oneof(...calls), ({ tool, args }) => {
+    try {
+      if (!needsNoRule(args, tool, builtInTools, tool.schema!)) return
+    } catch {
+      return expect(() => applyRules(args, tool, builtInTools, tool.schema!, [])).toThrow()
+    }
+    skipped++
+    expect(applyRules(args, tool, builtInTools, tool.schema!, [])).toBe(args)
+  })
+  fc.assert(property, { ...runs, numRuns: Math.max(runs.numRuns, 5000) })
+  expect(skipped).toBeGreaterThan(1000)
 })
 
 test("the scanner agrees with JSON.parse on valid JSON", () => {
