@@ -4,8 +4,7 @@ import { ModelRequest } from "./request"
 
 /** A request. `tail` is the text that follows its last message. */
 interface Parsed {
-  text: string
-  body: ChatRequest
+  request: ModelRequest
   tail: string
 }
 
@@ -19,11 +18,12 @@ export class RequestReader {
   read(sessionID: string, text: string): ModelRequest | undefined {
     const earlier = this.latest.delete(sessionID)
     const extended = earlier && withAddedMessages(earlier, text)
-    const body = extended?.body ?? (JSON.parse(text) as ChatRequest)
+    if (extended) return this.latest.set(sessionID, extended).request
+    const body = JSON.parse(text) as ChatRequest
     if (!body.stream || !Array.isArray(body.messages)) return undefined
-    const tail = extended?.tail ?? tailOf(body)
-    if (text.slice(-tail.length) === tail) this.latest.set(sessionID, { text, body, tail })
-    return new ModelRequest(body, text)
+    const [request, tail] = [new ModelRequest(body, text), tailOf(body)]
+    if (text.slice(-tail.length) === tail) this.latest.set(sessionID, { request, tail })
+    return request
   }
 }
 
@@ -34,14 +34,15 @@ function tailOf(body: ChatRequest): string {
   return after.length ? `],${JSON.stringify(Object.fromEntries(after)).slice(1)}` : "]}"
 }
 
-function withAddedMessages({ text: earlier, body, tail }: Parsed, text: string): Parsed | undefined {
+function withAddedMessages({ request, tail }: Parsed, text: string): Parsed | undefined {
+  const earlier = request.text
   const [start, end] = [earlier.length - tail.length, text.length - tail.length]
   if (end <= start) return undefined
   if (text[start] !== "," || text.slice(end) !== tail || text.slice(0, start) !== earlier.slice(0, start))
     return undefined
   try {
     const added = JSON.parse(`[${text.slice(start + 1, end)}]`) as Message[]
-    return { text, body: { ...body, messages: body.messages.concat(added) }, tail }
+    return { request: request.extendedBy(added, text), tail }
   } catch {
     // More than messages came in between.
     return undefined

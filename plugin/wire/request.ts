@@ -25,6 +25,7 @@ const definitionsOf = memoize((tools: NonNullable<ChatRequest["tools"]>): ToolDe
 /** A request for a streamed chat completion. A change gives a new one. */
 export class ModelRequest {
   private knownTurnStart: number | undefined
+  private knownExcess: number | undefined
 
   constructor(
     private readonly body: ChatRequest,
@@ -40,14 +41,8 @@ export class ModelRequest {
    * which chat templates drop.
    */
   get bytes(): number {
-    const { messages } = this.body
-    const { turnStart } = this
-    let bytes = Buffer.byteLength(this.text)
-    messages.forEach((message, index) => {
-      if (Array.isArray(message.content)) for (const part of message.content) bytes -= mediaExcess(part)
-      if (index < turnStart) bytes -= spelledBytes(message.reasoning_content) + spelledBytes(message.reasoning)
-    })
-    return bytes
+    this.knownExcess ??= excessBytes(this.body.messages, this.turnStart)
+    return Buffer.byteLength(this.text) - this.knownExcess
   }
 
   /** The size of the system prompt and the tools. */
@@ -89,6 +84,15 @@ export class ModelRequest {
       `[${message.role}] ${textOf(message)}${message.tool_calls ? JSON.stringify(message.tool_calls) : ""}`
     const conversation = this.body.messages.filter(({ role }) => role !== "system")
     return conversation.map(line).join("\n\n")
+  }
+
+  /** The session's next request, which is spelled `text`. Within a turn, the earlier messages are not looked at again. */
+  extendedBy(added: Message[], text: string): ModelRequest {
+    const next = new ModelRequest({ ...this.body, messages: this.body.messages.concat(added) }, text)
+    if (added.some(({ role }) => role === "user")) return next
+    next.knownTurnStart = this.knownTurnStart
+    if (this.knownExcess !== undefined) next.knownExcess = this.knownExcess + excessBytes(added, 0)
+    return next
   }
 
   withTranscript(content: string): ModelRequest {
@@ -148,6 +152,16 @@ export class ModelRequest {
   private with(fields: Partial<ChatRequest>): ModelRequest {
     return new ModelRequest({ ...this.body, ...fields })
   }
+}
+
+/** By how much messages are longer than they cost. Those before `turnStart` are of earlier turns. */
+function excessBytes(messages: Message[], turnStart: number): number {
+  let bytes = 0
+  messages.forEach((message, index) => {
+    if (Array.isArray(message.content)) for (const part of message.content) bytes += mediaExcess(part)
+    if (index < turnStart) bytes += spelledBytes(message.reasoning_content) + spelledBytes(message.reasoning)
+  })
+  return bytes
 }
 
 function spelledBytes(text: unknown): number {

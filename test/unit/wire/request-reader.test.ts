@@ -28,7 +28,11 @@ test("a list that comes in after the messages is not taken for more of them", ()
 })
 
 test("a request reads as it does alone, whatever came before it", () => {
-  const message = fc.constantFrom("", "a", "😀", '],"stream":true}', '"},{"', "\\").map(said)
+  const image = { type: "image_url", image_url: { url: `data:image/png;base64,${"A".repeat(9000)}` } }
+  const message = fc.oneof(
+    fc.constantFrom("", "a", "😀", '],"stream":true}', '"},{"', "\\").map(said),
+    fc.constantFrom({ role: "assistant", reasoning_content: "Thinking." }, { role: "tool", content: [image] }),
+  )
   const step = fc.record({
     added: fc.array(message, { maxLength: 2 }),
     dropped: fc.constantFrom(0, 0, 0, 1, 9),
@@ -44,6 +48,8 @@ test("a request reads as it does alone, whatever came before it", () => {
       const body = { ...before, messages, ...after }
       const request = reader.read("a", JSON.stringify(body, null, indent))!
       expect(request.reshaped((same) => same).text).toBe(JSON.stringify(body))
+      const alone = new RequestReader().read("a", request.text)!
+      expect([request.bytes, request.prompt]).toEqual([alone.bytes, alone.prompt])
     }
   })
   fc.assert(property, { seed: 1, numRuns: 1000 })
