@@ -9,6 +9,8 @@ const MAX_SESSIONS = 1000
  * a step goes straight from the hook before it to the hook after it, and it has never fired.
  */
 export class HookWatch {
+  /** Every hook of a step has fired, so there is no gap left to find. */
+  isSettled = false
   private readonly needed = new Set<string>()
   private readonly fired = new Set<string>()
   private readonly missing = new Set<string>()
@@ -23,6 +25,7 @@ export class HookWatch {
   /** A hook has fired, for a step of the agent if `sessionID` is given. One that was taken for missing is back. */
   saw(hook: string, sessionID?: string, callID?: string): void {
     this.fired.add(hook)
+    this.isSettled = this.order.every((each) => this.fired.has(each))
     this.missing.delete(hook)
     const index = this.order.indexOf(hook)
     if (sessionID === undefined || index < 0) return
@@ -62,7 +65,7 @@ export class HookWatch {
     const needs = new Set<string>()
     return {
       need: (hook) => void (needs.add(hook), this.needed.add(hook)),
-      isOpen: () => ![...this.missing].some((hook) => needs.has(hook)),
+      isOpen: () => this.missing.size === 0 || ![...this.missing].some((hook) => needs.has(hook)),
     }
   }
 }

@@ -42,7 +42,7 @@ export function watched(host: Context, watch: HookWatch, gate?: Gate): Context {
     const hook: Register = (hookName, handler) => {
       gate?.need(hookName)
       return (service as { hook: Register }).hook(hookName, (event) => {
-        report(watch, hookName, event)
+        if (!watch.isSettled) report(watch, hookName, event)
         return !gate || gate.isOpen() ? handler(event) : undefined
       })
     }
