@@ -59,6 +59,8 @@ export class Session {
   fileCalls: RunningFileCall[] = []
   /** The files that the model has been shown with line numbers. */
   readonly filesRead = new Set<string>()
+  /** On 2.x, false while the history is known to hold no refusal that quotes a file. */
+  mayQuoteLines = true
   /** Notices that wait for a moment at which they can be shown. */
   readonly notices: string[] = []
   /** What toolmend has done since the user was last told. */
@@ -75,6 +77,8 @@ export class Session {
   /** The user has spoken. */
   promptStarted(): void {
     this.loop.reset()
+    // An undo or a redo may have changed the history.
+    this.mayQuoteLines = true
     this.inserts = new Recent(REMEMBERED_INSERTS)
     this.usage.promptStarted()
   }

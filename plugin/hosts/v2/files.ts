@@ -35,6 +35,7 @@ export const files: Feature = async (runtime, { location, agent, session, tool }
       return [...ofAgent.data.permissions, ...(ofSession.permissions ?? [])]
     }
     const changes = await guard.admit(starting, call.input, rules).catch((refusal: Error) => {
+      starting.session.mayQuoteLines = true
       // No hook follows a refusal on 2.x, so the loop guard hears of it here.
       const warning = runtime.settings.repair && callFailed(runtime, starting, refusal.message)
       throw warning ? new Error(`${refusal.message}\n${warning}`) : refusal
@@ -43,13 +44,18 @@ export const files: Feature = async (runtime, { location, agent, session, tool }
   })
 
   // 2.x shows the model an error as JSON. Lines quoted there would be escaped, and copied into the next edit that way.
-  await session.hook("context", ({ messages }) => {
+  await session.hook("context", ({ sessionID, messages }) => {
+    const state = pipeline.session(sessionID)
+    if (!state.mayQuoteLines) return
+    state.mayQuoteLines = false
     for (const { content } of messages) {
       for (const { name, result } of content) {
         if (name !== "edit" || result?.type !== "error" || !isRecord(result.value)) continue
         const { error } = result.value
         const message = isRecord(error) && error.type === "unknown" && error.message
-        if (typeof message === "string" && /^\d+: /m.test(message)) result.value = message
+        if (typeof message !== "string" || !/^\d+: /m.test(message)) continue
+        result.value = message
+        state.mayQuoteLines = true
       }
     }
   })
