@@ -40,6 +40,9 @@ export class ModelWindow {
   private server: string | undefined
   private lowered: StoredPoint | undefined
   private latest: Session | undefined
+  /** What the plan was made from. It is the same at most steps. */
+  private basis: string | undefined
+  private inForce: Plan | undefined
 
   constructor(
     readonly model: ManagedModel,
@@ -94,11 +97,15 @@ export class ModelWindow {
   async replan(session: Session, provisional = false): Promise<void> {
     this.latest = session
     const facts = this.facts(session)
-    this.plan = planLimits(facts, this.model.rules)
-    const isWanted = this.runtime.settings.defaultLimit || (facts.compactAt ?? facts.lowered)
-    const inForce = this.plan.source !== "default" || isWanted ? this.plan : undefined
-    if (!provisional) this.report.planned(inForce)
-    await this.model.apply(inForce)
+    const basis = JSON.stringify([facts, this.model.rules, provisional])
+    if (basis !== this.basis) {
+      this.basis = basis
+      this.plan = planLimits(facts, this.model.rules)
+      const isWanted = this.runtime.settings.defaultLimit || (facts.compactAt ?? facts.lowered)
+      this.inForce = this.plan.source !== "default" || isWanted ? this.plan : undefined
+      if (!provisional) this.report.planned(this.inForce)
+    }
+    await this.model.apply(this.inForce)
   }
 
   /** Lowers the compaction point below the depth at which the model's calls came empty, or says how to. */
