@@ -8,6 +8,7 @@ import { refused, UNCHANGED, type Verdict } from "./verdict"
 export type PathVerdict = Verdict<{ path: string }>
 
 const MAX_LISTED = 10
+const PRINTABLE_ASCII = /^[ -~]*$/
 const CJK = "[\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Hangul}]"
 const SPACE_BY_CJK = new RegExp(` +(?=${CJK})|(?<=${CJK}) +`, "gu")
 
@@ -77,7 +78,9 @@ function findTwin(file: string, { purpose }: PathUse, project: Project): string 
   const { path, root, kindOf } = project
   if (!contains(path, root, file)) return file
   const looks = (name: string) => {
-    const plain = name.normalize().replace(/\s/g, " ").replace(/[‘’]/g, "'").replace(SPACE_BY_CJK, "")
+    const plain = PRINTABLE_ASCII.test(name)
+      ? name
+      : name.normalize().replace(/\s/g, " ").replace(/[‘’]/g, "'").replace(SPACE_BY_CJK, "")
     return purpose === "create" ? plain : plain.toLowerCase()
   }
   let found = root

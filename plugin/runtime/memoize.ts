@@ -4,8 +4,7 @@ export function memoize<Key extends object, Result extends object>(
 ): (key: Key) => Result {
   const results = new WeakMap<Key, Result>()
   return (key) => {
-    const result = results.get(key) ?? compute(key)
-    results.set(key, result)
-    return result
+    if (!results.has(key)) results.set(key, compute(key))
+    return results.get(key) as Result
   }
 }

@@ -1,16 +1,19 @@
 /** A map that forgets its least recently used entry, so that per-session state stays bounded. */
 export class Recent<Key, Value> {
   private readonly entries = new Map<Key, Value>()
+  /** Most lookups are for this key, which is in its place already. */
+  private newest: Key | undefined
 
   constructor(private readonly capacity: number) {}
 
   get(key: Key): Value | undefined {
     const value = this.entries.get(key)
-    return value === undefined ? undefined : this.set(key, value)
+    return value === undefined || key === this.newest ? value : this.set(key, value)
   }
 
   set(key: Key, value: Value): Value {
-    this.entries.delete(key)
+    if (key !== this.newest) this.entries.delete(key)
+    this.newest = key
     this.entries.set(key, value)
     if (this.entries.size > this.capacity) this.entries.delete(this.entries.keys().next().value as Key)
     return value

@@ -147,7 +147,7 @@ function checkContent(change: Edit | string, file: string, call: FileCall, quirk
   const isNew = (typeof change === "string" || !change.oldString) && !kindOf(file)
   const text = isNew ? "" : readText(file)
   if (text === undefined) return UNCHANGED
-  const textFile = { name: path.basename(file), text, wasRead: call.wasRead(file) }
+  const textFile = { name: path.basename(file), text, wasRead: !isNew && call.wasRead(file) }
   if (typeof change === "string" || isNew) {
     const [key, content] = typeof change === "string" ? ["content", change] : ["newString", change.newString]
     const verdict = checkWrite(content, textFile)
