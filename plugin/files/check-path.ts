@@ -8,7 +8,8 @@ import { refused, UNCHANGED, type Verdict } from "./verdict"
 export type PathVerdict = Verdict<{ path: string }>
 
 const MAX_LISTED = 10
-const PRINTABLE_ASCII = /^[ -~]*$/
+/** Apart from its case, no other name looks like such a one, so a large folder need not be listed. */
+const ONE_SPELLING = /^[\w.-]+$/
 const CJK = "[\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Hangul}]"
 const SPACE_BY_CJK = new RegExp(` +(?=${CJK})|(?<=${CJK}) +`, "gu")
 
@@ -78,18 +79,18 @@ function findTwin(file: string, { purpose }: PathUse, project: Project): string 
   const { path, root, kindOf } = project
   if (!contains(path, root, file)) return file
   const looks = (name: string) => {
-    const plain = PRINTABLE_ASCII.test(name)
-      ? name
-      : name.normalize().replace(/\s/g, " ").replace(/[‘’]/g, "'").replace(SPACE_BY_CJK, "")
+    const plain = name.normalize().replace(/\s/g, " ").replace(/[‘’]/g, "'").replace(SPACE_BY_CJK, "")
     return purpose === "create" ? plain : plain.toLowerCase()
   }
   let found = root
   for (const name of path.relative(root, file).split(path.sep)) {
     const parent = found
+    found = path.join(parent, name)
+    if ((purpose === "create" && ONE_SPELLING.test(name)) || kindOf(found)) continue
     const look = looks(name)
-    const names = kindOf(path.join(parent, name)) ? [] : project.list(parent).filter((each) => looks(each) === look)
+    const names = project.list(parent).filter((each) => looks(each) === look)
     const [twin, another] = names.filter((each) => project.mayRead(path.join(parent, each)))
-    found = path.join(parent, twin && !another ? twin : name)
+    if (twin && !another) found = path.join(parent, twin)
   }
   return found
 }
