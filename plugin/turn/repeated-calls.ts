@@ -37,8 +37,12 @@ export function withoutTwins<Each extends Call>(calls: Each[]): Each[] {
 }
 
 /** Why a call must not run a second time, if it must not. Ask before it is admitted. */
-export function repeatRefusal({ session, tool }: ToolCall, args: unknown, directory: string): string | undefined {
-  const identity = identityOf(tool, args)
+export function repeatRefusal(
+  { session, tool }: ToolCall,
+  identity: string,
+  args: unknown,
+  directory: string,
+): string | undefined {
   const isTwin = [...session.admitted.values()].at(-1)?.identity === identity
   if (isTwin && !READ_ONLY_TOOLS.has(tool)) return TWIN
   const insert = session.inserts.get(identity) && insertOf(tool, args)

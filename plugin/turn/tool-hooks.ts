@@ -66,8 +66,9 @@ function mendInHook(runtime: Runtime, call: ToolCall, args: unknown): object | u
 
 function checkForRepeat(runtime: Runtime, call: ToolCall, args: unknown, directory: string): void {
   const { session, id, tool } = call
-  const message = repeatRefusal(call, args, directory)
-  session.admitted.set(id, { identity: identityOf(tool, args), isInsert: insertOf(tool, args) !== undefined })
+  const identity = identityOf(tool, args)
+  const message = repeatRefusal(call, identity, args, directory)
+  session.admitted.set(id, { identity, isInsert: insertOf(tool, args) !== undefined })
   if (message === undefined) return
   refuse(runtime, call, { message, kind: "repeat" })
   runtime.log("refused", { tool, kind: "repeat", model: session.model })
