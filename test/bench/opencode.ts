@@ -10,10 +10,12 @@ import { inTimeSlices, type Job } from "./time-slices"
 import { median } from "./timing"
 
 const CALLS = 200
-const ROUNDS = 12
 const LOADS = 5
-/** Student's t for a 95% interval from that many rounds. */
-const T_95 = 2.201
+/** 2.x is nearer the aim, so it needs the narrower interval. `t` is Student's, for 95% from that many rounds. */
+const SERIES = [
+  { target: stock.v2, rounds: 40, t: 2.023 },
+  { target: stock.v1, rounds: 12, t: 2.201 },
+]
 
 /** Puts toolmend into a sandbox in one of its forms, and gives its folder and its entry file. */
 type Form = (box: Sandbox) => { spec: string; entry: string }
@@ -71,19 +73,19 @@ async function timeLoads(target: Target, form: Form) {
 }
 
 /** One run varies by more than the plugin costs, so the ratio is the geometric mean of the rounds, with its interval. */
-function ratioOf(mended: number[], plain: number[]) {
+function ratioOf(mended: number[], plain: number[], t: number) {
   const logs = mended.map((ms, index) => Math.log(ms / plain[index]))
   const sum = (values: number[]) => values.reduce((a, b) => a + b)
-  const mean = sum(logs) / ROUNDS
-  const margin = T_95 * Math.sqrt(sum(logs.map((each) => (each - mean) ** 2)) / (ROUNDS - 1) / ROUNDS)
+  const mean = sum(logs) / logs.length
+  const margin = t * Math.sqrt(sum(logs.map((each) => (each - mean) ** 2)) / (logs.length - 1) / logs.length)
   const [ratio, low, high] = [mean, mean - margin, mean + margin].map((each) => Math.exp(each).toFixed(3))
   return `${ratio} (${low} to ${high})`
 }
 
 export async function run() {
-  for (const target of [stock.v2, stock.v1]) {
+  for (const { target, rounds, t } of SERIES) {
     const sides = [undefined, ...Object.values(FORMS)].map((form) => ({ form, times: [] as number[] }))
-    for (let round = 0; round < ROUNDS; round++) {
+    for (let round = 0; round < rounds; round++) {
       // Each side starts first in turn.
       const order = sides.map((_, index) => sides[(index + round) % sides.length])
       const jobs = await Promise.all(order.map(({ form }) => session(target, form)))
@@ -98,7 +100,7 @@ export async function run() {
         build: target.name,
         plugin: name,
         [`${CALLS} calls on stock, s`]: (median(plain) / 1000).toFixed(1),
-        "ratio (aim <= 1.03)": ratioOf(mended[index], plain),
+        "ratio (aim <= 1.03)": ratioOf(mended[index], plain, t),
         "first load, ms": first.toFixed(0),
         "later loads, ms (aim < 50)": median(later).toFixed(0),
       })
