@@ -18,10 +18,14 @@ export async function writeReply(
   let isOpen = false
 
   function write(events: Event[]): void {
-    if (!isOpen) opened.resolve(events[0])
-    isOpen = true
     let text = ""
     for (const { raw } of events) text += raw
+    if (!isOpen) {
+      isOpen = true
+      opened.resolve(events[0])
+      // The response itself is a sign of life.
+      if (text === "") return
+    }
     const now = text === "" ? performance.now() : -Infinity
     if (cancelled.signal.aborted || (text === "" && now < keptAliveAt + KEEP_ALIVE_GAP_MS)) return
     keptAliveAt = now

@@ -21,7 +21,6 @@ async function live() {
     cancel: (reason) => void (state.cancelled = reason),
   })
   const reader = (await startMending(body)).response.body!.getReader()
-  await reader.read()
   const next = async () => Buffer.from((await reader.read()).value!).toString()
   const send = (text: string) => (server.enqueue(Buffer.from(text)), next())
   return { send, next, reader, state, fail: (error: Error) => server.error(error) }
