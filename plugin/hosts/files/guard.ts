@@ -37,7 +37,7 @@ export class FileGuard {
     const reads = isEdit ? session.fileCalls.filter((each) => each.tool === "read") : []
     const hasPath = key && isRecord(args) && typeof given === "string" && given.trim()
     if (!hasPath) return within(HEAD_START_MS, changes.map(endOf))
-    const running = start(call, realPath(tools.resolve(given)))
+    const running = start(call, tools.resolve(given))
     if (isSearch) await within(HEAD_START_MS, changes.map(endOf))
     const check = async () => {
       const { checkCall } = await (checks ??= import("./check-call"))
@@ -56,7 +56,7 @@ export class FileGuard {
 
     const { model } = session
     if (verdict?.outcome === "mended") {
-      Object.assign(running, { file: realPath(verdict.file), note: verdict.note, endings: verdict.endings })
+      Object.assign(running, { file: verdict.file, note: verdict.note, endings: verdict.endings })
       session.count(isEdit ? "file-mended" : "repaired")
       runtime.log("file-mended", { tool, kind: verdict.kinds.join(","), model })
     }
@@ -73,7 +73,7 @@ export class FileGuard {
     const running = session.fileCalls.find((each) => each.id === id)
     if (!running) return undefined
     const { tool, file, endings, note } = running
-    if (tool === "read") session.filesRead.add(file)
+    if (tool === "read") session.filesRead.add(realPath(file))
     if (endings !== undefined) this.runtime.guard("files", () => restoreEndings(file, endings))
     end(session, running)
     return note
@@ -108,8 +108,8 @@ const endOf = ({ ended }: RunningFileCall): Promise<void> => ended.promise
 const endIfOn =
   (file: string) =>
   async (call: RunningFileCall): Promise<void> => {
-    if (call.file !== file) await call.checked.promise
-    if (call.file === file) await endOf(call)
+    if (realPath(call.file) !== file) await call.checked.promise
+    if (realPath(call.file) === file) await endOf(call)
   }
 
 async function within(ms: number, endings: Promise<void>[]): Promise<undefined> {
