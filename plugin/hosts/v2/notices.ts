@@ -54,8 +54,8 @@ export class Notices {
   }
 
   private async stepStarts(sessionID: string, messages: RequestMessage[]): Promise<void> {
-    const { session } = this.context
     if (this.running.has(sessionID)) return
+    const { session } = this.context
     // A notice from an idle session waits in its inbox, and 2.x takes it for a prompt after /compact, a redo or a move.
     const last = messages.findLast(({ role }) => role !== "system")
     if (last && isNotice(last) && isOver(await session.context({ sessionID }))) {
