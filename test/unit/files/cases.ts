@@ -697,7 +697,7 @@ const misses = [
     js,
     "export const port = 70",
     "export const port = 80",
-    refusal("already-applied", "already", "line 14"),
+    refusal("already-applied", "already", "line 14", "if that is this change"),
   ),
   edit(
     "made before, loosely",
