@@ -1,6 +1,6 @@
 import { Recent } from "../runtime/recent"
 import type { Runtime } from "../runtime/runtime"
-import type { Pipeline } from "../turn/pipeline"
+import type { Pipeline } from "../pipeline/pipeline"
 
 const MAX_SESSIONS = 1000
 

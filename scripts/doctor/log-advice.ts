@@ -1,5 +1,5 @@
-import { enlargeAdvice, tokens } from "../../plugin/window/advice"
-import { readers } from "../../plugin/window/ask-server"
+import { enlargeAdvice, tokens } from "../../plugin/features/context/advice"
+import { readers } from "../../plugin/servers/ask-server"
 import { logFile } from "../../plugin/runtime/paths"
 import { warning, type Finding, type FindingId } from "./finding"
 import type { LogSummary, ModelEvents } from "./log-summary"

@@ -1,15 +1,15 @@
-import { enlargeAdvice, limitSetting, tokens } from "../../plugin/window/advice"
-import { serverKey, type Answer } from "../../plugin/window/ask-server"
+import { enlargeAdvice, limitSetting, tokens } from "../../plugin/features/context/advice"
+import { serverKey, type Answer } from "../../plugin/servers/ask-server"
 import {
   compactionPoint,
   OUTPUT_MAX,
   V2_ASSUMED_CONTEXT,
   type CompactionRules,
-} from "../../plugin/window/compaction-point"
-import { withDefaultLimit, type Limit } from "../../plugin/window/default-limit"
-import { planLimits, type Plan } from "../../plugin/window/plan-limits"
-import type { ServerKind } from "../../plugin/window/servers/reader"
-import type { LoweredPoint } from "../../plugin/window/store"
+} from "../../plugin/features/context/compaction-point"
+import { withDefaultLimit, type Limit } from "../../plugin/features/context/default-limit"
+import { planLimits, type Plan } from "../../plugin/features/context/plan-limits"
+import type { ServerKind } from "../../plugin/servers/reader"
+import type { LoweredPoint } from "../../plugin/features/context/store"
 import type { Settings } from "../../plugin/runtime/options"
 import { problem, warning, type Finding } from "./finding"
 import type { LocalModel } from "./local-models"

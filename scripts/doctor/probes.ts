@@ -1,6 +1,6 @@
 /** How each patch shows from outside. That also finds one whose code has gone upstream, or that runs from source. */
 import path from "node:path"
-import { DEFAULT_COMPACT_AT } from "../../plugin/window/default-limit"
+import { DEFAULT_COMPACT_AT } from "../../plugin/features/context/default-limit"
 import type { ChatRequest, Turn } from "../sandbox/scripted-model"
 
 /** What became of a test run. */

@@ -1,6 +1,6 @@
 import { parseArgs } from "node:util"
-import { tokens } from "../../plugin/window/advice"
-import { readStore, resetLowered } from "../../plugin/window/store"
+import { tokens } from "../../plugin/features/context/advice"
+import { readStore, resetLowered } from "../../plugin/features/context/store"
 import { UserError, type Command } from "../cli/command"
 import { printable } from "../cli/style"
 

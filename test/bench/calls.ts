@@ -1,7 +1,7 @@
 import assert from "node:assert"
 import { execFileSync } from "node:child_process"
 import { jsonrepair } from "jsonrepair"
-import { mendCall } from "../../plugin/calls/mend-call"
+import { mendCall } from "../../plugin/features/calls/mend-call"
 import { eventsOf, type Turn } from "../../scripts/sandbox/scripted-model"
 import { streamOf } from "../support/mend"
 import { pipelineWith } from "../support/pipeline"

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process"
 import fs from "node:fs"
 import os from "node:os"
 import path from "node:path"
-import { checkCall } from "../../plugin/hosts/files/check-call"
+import { checkCall } from "../../plugin/features/files/check-call"
 import { race } from "./timing"
 
 const TEXTS = {

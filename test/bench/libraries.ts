@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util"
 import Ajv from "ajv"
-import { mendCall } from "../../plugin/calls/mend-call"
+import { mendCall } from "../../plugin/features/calls/mend-call"
 import { cases, type Case } from "../support/cases"
 import { installOnce } from "../support/install-once.js"
 import { builtInSchemas, builtInTools } from "../support/tools"

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test"
 import path from "node:path"
-import { readStore } from "../../plugin/window/store"
+import { readStore } from "../../plugin/features/context/store"
 import { startScriptedModel, type ChatRequest, type Turn } from "../../scripts/sandbox/scripted-model"
 import { sandboxFor, stock, withPlugin, type Target } from "../support/builds"
 import {

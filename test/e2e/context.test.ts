@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test"
 import path from "node:path"
-import { resetLowered } from "../../plugin/window/store"
+import { resetLowered } from "../../plugin/features/context/store"
 import { startScriptedModel, type Script, type Turn } from "../../scripts/sandbox/scripted-model"
 import { allTargets, patched, sandboxFor, stock, withPlugin } from "../support/builds"
 import {

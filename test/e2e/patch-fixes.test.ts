@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test"
-import { withDefaultLimit } from "../../plugin/window/default-limit"
+import { withDefaultLimit } from "../../plugin/features/context/default-limit"
 import { allTargets, patched, play, sandboxFor, stock } from "../support/builds"
 import { call } from "../support/dialect"
 import { eachTarget } from "../support/each-target"

@@ -3,7 +3,7 @@ import os from "node:os"
 import path from "node:path"
 import { diagnostics } from "../../plugin/hosts/v1/diagnostics"
 import { createRuntime } from "../../plugin/runtime/runtime"
-import { Pipeline } from "../../plugin/turn/pipeline"
+import { Pipeline } from "../../plugin/pipeline/pipeline"
 import { resolveSettings } from "../../plugin/runtime/settings"
 import { check } from "./toy-language"
 

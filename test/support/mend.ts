@@ -1,4 +1,4 @@
-import type { ChatRequest } from "../../plugin/wire/chat"
+import type { ChatRequest } from "../../plugin/pipeline/wire/chat"
 import { eventsOf, type Turn } from "../../scripts/sandbox/scripted-model"
 import { pipelineWith } from "./pipeline"
 import { requestOffering } from "./tools"

@@ -1,12 +1,12 @@
 import { createRuntime } from "../../plugin/runtime/runtime"
 import { resolveSettings } from "../../plugin/runtime/settings"
-import { fitWindow } from "../../plugin/turn/fit-window"
-import { useCallStages } from "../../plugin/turn/call-stages"
-import { Pipeline } from "../../plugin/turn/pipeline"
-import { ModelWindows } from "../../plugin/window/model-windows"
-import type { ChatRequest } from "../../plugin/wire/chat"
-import type { Send } from "../../plugin/wire/read-reply"
-import { ModelRequest } from "../../plugin/wire/request"
+import { fitWindow } from "../../plugin/features/context/stage"
+import { useCallStages } from "../../plugin/hosts/call-stages"
+import { Pipeline } from "../../plugin/pipeline/pipeline"
+import { ModelWindows } from "../../plugin/features/context/model-windows"
+import type { ChatRequest } from "../../plugin/pipeline/wire/chat"
+import type { Send } from "../../plugin/pipeline/wire/read-reply"
+import { ModelRequest } from "../../plugin/pipeline/wire/request"
 
 const model = { providerID: "local", id: "m" }
 /** Nothing that would ask a server or read the user's store. */

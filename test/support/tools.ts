@@ -1,6 +1,6 @@
 import type { Schema } from "../../plugin/runtime/json-schema"
-import { offer } from "../../plugin/calls/tools"
-import type { ChatRequest } from "../../plugin/wire/chat"
+import { offer } from "../../plugin/features/calls/tools"
+import type { ChatRequest } from "../../plugin/pipeline/wire/chat"
 
 const text = { type: "string" }
 const flag = { type: "boolean" }

@@ -6,7 +6,7 @@ import plugin from "../../plugin/index"
 import { openLog } from "../../plugin/runtime/log"
 import { optionsSchema } from "../../plugin/runtime/options"
 import { resolveSettings } from "../../plugin/runtime/settings"
-import { readStore } from "../../plugin/window/store"
+import { readStore } from "../../plugin/features/context/store"
 import { repository } from "../support/builds"
 import { temporaryHomes, toolmend } from "../support/cli"
 

@@ -1,10 +1,10 @@
 import type { Config } from "@opencode-ai/plugin"
-import type { Endpoint } from "../../window/ask-server"
-import { compactionPoint, compactionRules } from "../../window/compaction-point"
-import { DEFAULT_COMPACT_AT, withDefaultLimit, type Limit } from "../../window/default-limit"
-import { isHosted } from "../../window/hosted-providers"
-import type { ManagedModel } from "../../window/model-window"
-import { readStore, saveWindow } from "../../window/store"
+import type { Endpoint } from "../../servers/ask-server"
+import { compactionPoint, compactionRules } from "../../features/context/compaction-point"
+import { DEFAULT_COMPACT_AT, withDefaultLimit, type Limit } from "../../features/context/default-limit"
+import { isHosted } from "../../servers/hosted-providers"
+import type { ManagedModel } from "../../features/context/model-window"
+import { readStore, saveWindow } from "../../features/context/store"
 import type { Runtime } from "../../runtime/runtime"
 
 /** OpenCode's own record of a model. A change to its `limit` lasts. */

@@ -1,6 +1,6 @@
 import type { Hooks } from "@opencode-ai/plugin"
-import { USUAL_OWN_PROMPT } from "../../window/plan-limits"
-import { tokensIn } from "../../window/session-usage"
+import { USUAL_OWN_PROMPT } from "../../features/context/plan-limits"
+import { tokensIn } from "../../features/context/session-usage"
 
 type History = Parameters<NonNullable<Hooks["experimental.chat.messages.transform"]>>[1]["messages"]
 

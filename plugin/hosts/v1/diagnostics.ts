@@ -1,10 +1,10 @@
 import os from "node:os"
 import path from "node:path"
 import type { Hooks } from "@opencode-ai/plugin"
-import { readText } from "../../diagnostics/files"
-import type { Edit } from "../../diagnostics/review"
-import type { Spills } from "../../diagnostics/spill"
-import type { Result, Trimmer } from "../../diagnostics/trimmer"
+import { readText } from "../../features/diagnostics/files"
+import type { Edit } from "../../features/diagnostics/review"
+import type { Spills } from "../../features/diagnostics/spill"
+import type { Result, Trimmer } from "../../features/diagnostics/trimmer"
 import { dataDirectory } from "../../runtime/paths"
 import type { Runtime } from "../../runtime/runtime"
 import type { Feature } from "./mount"
@@ -97,8 +97,8 @@ interface Engine {
 /** Most users have no language server, and never load any of this. */
 async function startEngine(runtime: Runtime, directory: string): Promise<Engine> {
   const [{ Trimmer }, { Spills }] = await Promise.all([
-    import("../../diagnostics/trimmer"),
-    import("../../diagnostics/spill"),
+    import("../../features/diagnostics/trimmer"),
+    import("../../features/diagnostics/spill"),
   ])
   // Every agent may read OpenCode's tool-output directory without asking.
   const { cap, tmpDir = path.join(dataDirectory, "tool-output") } = runtime.settings

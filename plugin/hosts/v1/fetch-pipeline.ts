@@ -1,12 +1,12 @@
 import type { Config, Hooks } from "@opencode-ai/plugin"
 import { Recent } from "../../runtime/recent"
 import type { Runtime } from "../../runtime/runtime"
-import { isPatientWith } from "../../turn/keep-alive"
-import { Pipeline, type Turn } from "../../turn/pipeline"
-import { compactionRules, maxOutput } from "../../window/compaction-point"
-import type { RequestKind } from "../../window/exchange"
-import { splitModelURL } from "../../wire/request"
-import { RequestReader } from "../../wire/request-reader"
+import { isPatientWith } from "../../pipeline/keep-alive"
+import { Pipeline, type Turn } from "../../pipeline/pipeline"
+import { compactionRules, maxOutput } from "../../features/context/compaction-point"
+import type { RequestKind } from "../../features/context/exchange"
+import { splitModelURL } from "../../pipeline/wire/request"
+import { RequestReader } from "../../pipeline/wire/request-reader"
 import { isOpenModel, providersToWrap } from "./providers"
 
 type Fetch = (input: string | URL | Request, init?: RequestInit) => Promise<Response>

@@ -1,7 +1,7 @@
 import path from "node:path"
 import type { PluginInput } from "@opencode-ai/plugin"
-import { FileGuard } from "../files/guard"
-import type { Effect, Rule } from "../files/permissions"
+import { FileGuard } from "../../features/files/guard"
+import type { Effect, Rule } from "../../features/files/permissions"
 import { kindOf } from "./fetch-pipeline"
 import type { Feature } from "./mount"
 

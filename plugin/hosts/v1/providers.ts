@@ -3,7 +3,7 @@ import path from "node:path"
 import type { Config } from "@opencode-ai/plugin"
 import type { Settings } from "../../runtime/options"
 import { dataDirectory } from "../../runtime/paths"
-import { SELF_RUN } from "../../window/hosted-providers"
+import { SELF_RUN } from "../../servers/hosted-providers"
 
 type Provider = NonNullable<Config["provider"]>[string]
 

@@ -1,8 +1,8 @@
 import type { Hooks } from "@opencode-ai/plugin"
 import { Recent } from "../../runtime/recent"
 import type { Runtime } from "../../runtime/runtime"
-import type { Pipeline } from "../../turn/pipeline"
-import { handUp, takeSummary } from "../../turn/summary"
+import type { Pipeline } from "../../pipeline/pipeline"
+import { handUp, takeSummary } from "../../pipeline/summary"
 import type { Screen } from "./screen"
 
 const MAX_SESSIONS = 1000

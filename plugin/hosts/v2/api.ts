@@ -1,4 +1,4 @@
-import type { Rule } from "../files/permissions"
+import type { Rule } from "../../features/files/permissions"
 
 /**
  * The part of OpenCode 2.x's plugin context that toolmend uses.

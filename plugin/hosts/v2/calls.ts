@@ -1,6 +1,6 @@
-import { offer } from "../../calls/tools"
-import { useCallStages } from "../../turn/call-stages"
-import { admitCall, callFailed, callSucceeded } from "../../turn/tool-hooks"
+import { offer } from "../../features/calls/tools"
+import { useCallStages } from "../call-stages"
+import { admitCall, callFailed, callSucceeded } from "../../features/calls/hooks"
 import type { Feature } from "./mount"
 
 export const calls: Feature = async (runtime, { session, tool, location }, pipeline) => {

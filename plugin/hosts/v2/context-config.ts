@@ -1,6 +1,6 @@
 import fs from "node:fs"
 import path from "node:path"
-import { compactionRules, type CompactionRules } from "../../window/compaction-point"
+import { compactionRules, type CompactionRules } from "../../features/context/compaction-point"
 import { configDirectory } from "../../runtime/paths"
 
 /** The user's `compaction` settings. 2.x does not show a plugin its config, so they come from the files. */

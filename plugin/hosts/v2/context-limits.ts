@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util"
-import { V2_ASSUMED_CONTEXT } from "../../window/compaction-point"
-import type { Limit } from "../../window/default-limit"
-import type { Listing } from "../../window/hosted-providers"
-import type { Facts } from "../../window/plan-limits"
+import { V2_ASSUMED_CONTEXT } from "../../features/context/compaction-point"
+import type { Limit } from "../../features/context/default-limit"
+import type { Listing } from "../../servers/hosted-providers"
+import type { Facts } from "../../features/context/plan-limits"
 import type { Context, ModelInfo, ModelRef } from "./api"
 
 export interface Inspected extends Pick<Facts, "declared" | "catalogue">, Omit<Listing, "baseURL"> {

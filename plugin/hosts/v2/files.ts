@@ -1,9 +1,9 @@
 import os from "node:os"
 import path from "node:path"
-import { contains } from "../../files/paths/segments"
+import { contains } from "../../features/files/paths/segments"
 import { isRecord } from "../../runtime/json-schema"
-import { callFailed } from "../../turn/tool-hooks"
-import { FileGuard } from "../files/guard"
+import { callFailed } from "../../features/calls/hooks"
+import { FileGuard } from "../../features/files/guard"
 import type { Feature } from "./mount"
 
 export const files: Feature = async (runtime, { location, agent, session, tool }, pipeline) => {

@@ -1,10 +1,10 @@
 import { Recent } from "../../runtime/recent"
 import type { Runtime } from "../../runtime/runtime"
-import type { Pipeline } from "../../turn/pipeline"
-import type { RequestKind } from "../../window/exchange"
-import type { Send } from "../../wire/read-reply"
-import { splitModelURL } from "../../wire/request"
-import { RequestReader } from "../../wire/request-reader"
+import type { Pipeline } from "../../pipeline/pipeline"
+import type { RequestKind } from "../../features/context/exchange"
+import type { Send } from "../../pipeline/wire/read-reply"
+import { splitModelURL } from "../../pipeline/wire/request"
+import { RequestReader } from "../../pipeline/wire/request-reader"
 import type { Context, ModelCall } from "./api"
 
 const MAX_OPEN_REQUESTS = 1000

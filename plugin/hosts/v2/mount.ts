@@ -1,7 +1,7 @@
 import { stand, vacate } from "../../runtime/election"
 import { createRuntime, logStart, type Runtime } from "../../runtime/runtime"
 import { loadSettings } from "../../runtime/settings"
-import { Pipeline } from "../../turn/pipeline"
+import { Pipeline } from "../../pipeline/pipeline"
 import { gatedPipeline, HookWatch } from "../hook-watch"
 import type { Context } from "./api"
 import { routeRequests } from "./http-pipeline"

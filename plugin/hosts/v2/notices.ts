@@ -1,4 +1,4 @@
-import type { Pipeline } from "../../turn/pipeline"
+import type { Pipeline } from "../../pipeline/pipeline"
 import type { Context, RequestMessage, StoredMessage } from "./api"
 
 export const PREFIX = "[toolmend] "

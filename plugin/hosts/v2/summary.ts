@@ -1,6 +1,6 @@
 import type { Runtime } from "../../runtime/runtime"
-import type { Pipeline } from "../../turn/pipeline"
-import { handUp, takeSummary } from "../../turn/summary"
+import type { Pipeline } from "../../pipeline/pipeline"
+import { handUp, takeSummary } from "../../pipeline/summary"
 import type { Context } from "./api"
 import { PREFIX, type Notices } from "./notices"
 

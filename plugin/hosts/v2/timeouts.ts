@@ -1,5 +1,5 @@
 import type { Runtime } from "../../runtime/runtime"
-import { isPatientWith, PATIENCE_MS } from "../../turn/keep-alive"
+import { isPatientWith, PATIENCE_MS } from "../../pipeline/keep-alive"
 import type { Context } from "./api"
 
 /**

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test"
-import { explainInvalid } from "../../../plugin/calls/explain"
-import { mendCall, mendParsedCall } from "../../../plugin/calls/mend-call"
-import { unrunnableCall } from "../../../plugin/calls/unrunnable-call"
+import { explainInvalid } from "../../../plugin/features/calls/explain"
+import { mendCall, mendParsedCall } from "../../../plugin/features/calls/mend-call"
+import { unrunnableCall } from "../../../plugin/features/calls/unrunnable-call"
 import { builtInSchemas, builtInTools, object, offering } from "../../support/tools"
 
 const text = { type: "string" }

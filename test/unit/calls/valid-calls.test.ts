@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test"
 import Ajv from "ajv"
 import fc from "fast-check"
-import { TEMPLATE_TOKEN } from "../../../plugin/calls/json/tagged-arguments"
-import { mendCall, mendParsedCall } from "../../../plugin/calls/mend-call"
+import { TEMPLATE_TOKEN } from "../../../plugin/features/calls/json/tagged-arguments"
+import { mendCall, mendParsedCall } from "../../../plugin/features/calls/mend-call"
 import { hardText, runs } from "../../support/arbitraries"
 import { builtInSchemas, builtInTools, offering } from "../../support/tools"
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test"
-import { Baselines } from "../../../plugin/diagnostics/baselines"
+import { Baselines } from "../../../plugin/features/diagnostics/baselines"
 import { EditedProject } from "../../support/edited-project"
 import { broken, check, digest, numbered } from "../../support/toy-language"
 

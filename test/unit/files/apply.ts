@@ -1,5 +1,5 @@
-import { checkEdit } from "../../../plugin/files/check-edit"
-import { checkWrite } from "../../../plugin/files/check-write"
+import { checkEdit } from "../../../plugin/features/files/check-edit"
+import { checkWrite } from "../../../plugin/features/files/check-write"
 import type { Case } from "./cases"
 
 /** What a literal tool leaves of a file once the checks have had their say, or their refusal. */

@@ -3,11 +3,11 @@ import { execFileSync } from "node:child_process"
 import fs from "node:fs"
 import os from "node:os"
 import path from "node:path"
-import { checkCall } from "../../../plugin/hosts/files/check-call"
-import { filesNamed, readText, restoreEndings } from "../../../plugin/hosts/files/disk"
-import { FileGuard } from "../../../plugin/hosts/files/guard"
+import { checkCall } from "../../../plugin/features/files/check-call"
+import { filesNamed, readText, restoreEndings } from "../../../plugin/features/files/disk"
+import { FileGuard } from "../../../plugin/features/files/guard"
 import { createRuntime } from "../../../plugin/runtime/runtime"
-import { Pipeline } from "../../../plugin/turn/pipeline"
+import { Pipeline } from "../../../plugin/pipeline/pipeline"
 
 const root = fs.mkdtempSync(path.join(os.tmpdir(), "toolmend files "))
 afterAll(() => fs.rmSync(root, { recursive: true }))

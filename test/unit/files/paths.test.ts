@@ -1,8 +1,8 @@
 import { describe, expect, test } from "bun:test"
 import path from "node:path"
-import { checkPath } from "../../../plugin/files/check-path"
-import type { PathUse, Project } from "../../../plugin/files/paths/project"
-import { Permissions, type Rule } from "../../../plugin/hosts/files/permissions"
+import { checkPath } from "../../../plugin/features/files/check-path"
+import type { PathUse, Project } from "../../../plugin/features/files/paths/project"
+import { Permissions, type Rule } from "../../../plugin/features/files/permissions"
 
 const INSIDE = [
   "README.md",

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test"
 import fc from "fast-check"
-import { exactEdit } from "../../../plugin/files/edit/hand-over"
+import { exactEdit } from "../../../plugin/features/files/edit/hand-over"
 import { apply } from "./apply"
 import { BLURS, editBetween } from "./blurs"
 

@@ -11,8 +11,8 @@ function olderProject() {
   copyProject(project.root)
   const change = (name: string, edit: (text: string) => string) => project.write(name, edit(project.read(name)))
   change("patches/v1/0002-write-path-first.patch", (text) => text.replace("Keep this last", "An older remark"))
-  change("plugin/window/default-limit.ts", (text) => `import "./old/helper"\n${text}`)
-  project.write("plugin/window/old/helper.ts", "export {}\n")
+  change("plugin/features/context/default-limit.ts", (text) => `import "./old/helper"\n${text}`)
+  project.write("plugin/features/context/old/helper.ts", "export {}\n")
   change("patches/v1/series", (text) => `${text}0099-retired.patch\n`)
   project.write("patches/v1/0099-retired.patch", "Subject: s\nAdds: packages/opencode/src/retired.ts\n")
   project.write("patches/v1/files/src/retired.ts", "export {}\n")
@@ -30,7 +30,7 @@ eachTree((files) => {
 
   test("a newer series upgrades an older one", () => {
     const [tree, fresh] = [withOlderSeries(), checkoutOf(files)]
-    expect(tree.source("src/toolmend/window/old/helper.ts")).toBe("export {}\n")
+    expect(tree.source("src/toolmend/features/context/old/helper.ts")).toBe("export {}\n")
     expect(tree.patch("status")).toMatch(
       /0001\S+ +applied\n +0002\S+ +outdated[^]*0005\S+ +outdated[^]*0099\S+ +retired/,
     )
@@ -55,7 +55,7 @@ eachTree((files) => {
 
   test("an upgrade refuses to overwrite an edited file of ours", () => {
     const tree = withOlderSeries()
-    tree.edit("src/toolmend/window/default-limit.ts", (text) => `// mine\n${text}`)
+    tree.edit("src/toolmend/features/context/default-limit.ts", (text) => `// mine\n${text}`)
     const before = tree.snapshot()
     expect(() => tree.patch("apply")).toThrow("default-limit.ts has later edits")
     expect(tree.snapshot()).toEqual(before)

@@ -1,0 +1,64 @@
+import type { CallPiece } from "../../pipeline/wire/events"
+
+/** A call as the stream has delivered it so far. */
+export interface StreamedCall {
+  id?: string
+  name: string
+  arguments: string
+  extras: Record<string, unknown>
+  /** The faults of the stream that were mended for it. */
+  faults: Set<string>
+}
+
+/** Puts tool-call deltas together, whatever the server does with `index` and `id`. */
+export class CallAssembler {
+  readonly calls: StreamedCall[] = []
+  private readonly byIndex = new Map<number, StreamedCall>()
+  private readonly byId = new Map<string, StreamedCall>()
+
+  constructor(private readonly tools: { has(name: string): boolean }) {}
+
+  add(piece: CallPiece): void {
+    const { index, id, name, wasObject, extras } = piece
+    const slot = index === undefined ? undefined : this.byIndex.get(index)
+    const call = this.continued(slot, piece) ?? this.start(slot !== undefined)
+    if (index === undefined) call.faults.add("no-index")
+    else this.byIndex.set(index, call)
+    if (id !== undefined && call.id === undefined && !this.byId.has(id)) {
+      call.id = id
+      this.byId.set(id, call)
+    }
+    if (name !== call.name) call.name += name
+    call.arguments += piece.arguments
+    if (wasObject) call.faults.add("object-arguments")
+    if (extras) Object.assign(call.extras, extras)
+  }
+
+  private start(isIndexReused: boolean): StreamedCall {
+    const call = { name: "", arguments: "", extras: {}, faults: new Set(isIndexReused ? ["reused-index"] : []) }
+    this.calls.push(call)
+    return call
+  }
+
+  /** The call that a delta belongs to, unless it starts a new one. */
+  private continued(slot: StreamedCall | undefined, { index, id, name, arguments: piece }: CallPiece) {
+    const hasIndex = index !== undefined
+    const identified = id === undefined ? undefined : this.byId.get(id)
+    const isNewId = id !== undefined && !identified
+    if (name === "") {
+      if (isNewId && hasIndex && !slot) return undefined
+      // An id that several calls share leads to the first of them, so an index counts for more.
+      return (slot?.id === undefined ? slot : undefined) ?? identified ?? slot ?? this.calls.at(-1)
+    }
+    const call = hasIndex ? slot : (identified ?? this.calls.at(-1))
+    if (!call || call.name === "") return call
+    if (name === call.name) {
+      // Some servers repeat the name, and even make up a new id, for each piece of the arguments.
+      const startsAfresh = isNewId && call.id !== undefined && (piece === "" || piece.startsWith("{"))
+      return startsAfresh && call.arguments.trimEnd().endsWith("}") ? undefined : call
+    }
+    const isRestOfName =
+      !isNewId && call.arguments === "" && (!this.tools.has(name) || this.tools.has(call.name + name))
+    return isRestOfName ? call : undefined
+  }
+}

@@ -1,0 +1,58 @@
+import type { Tools } from "./tools"
+import { needsArguments } from "./unrunnable-call"
+import type { Runtime } from "../../runtime/runtime"
+import type { StreamedCall } from "./assemble-calls"
+import type { Event } from "../../pipeline/wire/events"
+import { callEvent } from "../../pipeline/wire/make-events"
+import { identityOfCall } from "../loops/repeated-calls"
+import { settle, type Settled } from "./settle-call"
+
+/** The calls of one reply, as OpenCode gets them. */
+export class OutgoingCalls {
+  /** The model's calls that went out before the reply ended, as they stood then. */
+  readonly early: StreamedCall[] = []
+  private readonly identities = new Set<string>()
+  private count = 0
+  private isAnnounced = false
+  private holdsRest = false
+
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly tools: Tools,
+  ) {}
+
+  /** Sends what need not wait, of the calls so far. */
+  advance(calls: StreamedCall[], like: Event, out: Event[]): void {
+    // A call has a head start on the next, as on stock: `mkdir a` has ended before `cd a` is written.
+    while (!this.holdsRest && calls[this.early.length + 1]?.name) {
+      this.holdsRest = !this.sendEarly(calls[this.early.length] as StreamedCall, like, out)
+    }
+    if (this.count === 0 && !this.isAnnounced && calls[0]) this.announce(calls[0], like, out)
+  }
+
+  send(outgoing: Settled["outgoing"], like: Event | undefined, out: Event[]): void {
+    for (const call of outgoing) {
+      const index = this.count++
+      out.push(callEvent({ ...call, index, id: index === 0 && this.isAnnounced ? undefined : call.id }, like))
+    }
+  }
+
+  /** Only the reply's end tells whether a call that looks broken was interleaved, and whether a repeat is meant. */
+  private sendEarly(call: StreamedCall, like: Event, out: Event[]): boolean {
+    const identity = identityOfCall(call)
+    if (!call.name || !call.arguments.trimEnd().endsWith("}") || this.identities.has(identity)) return false
+    const { verdict, outgoing } = settle(call, this.tools, undefined, [], this.runtime)
+    if (verdict.outcome === "refused" || (verdict.outcome === "unchanged" && verdict.empty)) return false
+    this.identities.add(identity)
+    this.early.push({ ...call })
+    this.send(outgoing, like, out)
+    return true
+  }
+
+  /** Lets OpenCode show which tool is being prepared during a long call, where that cannot make it run. */
+  private announce(call: StreamedCall, like: Event, out: Event[]): void {
+    if (!call.id || call.arguments === "" || !needsArguments(this.tools.get(call.name))) return
+    this.isAnnounced = true
+    out.push(callEvent({ ...call, index: 0, arguments: "" }, like))
+  }
+}

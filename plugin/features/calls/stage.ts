@@ -1,0 +1,33 @@
+import type { Runtime } from "../../runtime/runtime"
+import type { Event } from "../../pipeline/wire/events"
+import type { ModelRequest } from "../../pipeline/wire/request"
+import { HeldReply } from "./held-reply"
+import type { Stage } from "../../pipeline/pipeline"
+
+/** Repairs or refuses each call of a reply. */
+export function mendCalls(runtime: Runtime): Stage {
+  return (next, { session, kind }) =>
+    async (request, signal, emit) => {
+      if (kind !== "step" || request.tools.length === 0) return next(request, signal, emit)
+      session.isMended = true
+      const reply = new HeldReply(runtime, session, request)
+      const mended = (events: Event[]) => {
+        const out: Event[] = []
+        for (const event of events) reply.push(event, out)
+        return out
+      }
+      return mended(await next(withPathFirst(request), signal, (events) => emit(mended(events))))
+    }
+}
+
+/**
+ * Declares `write`'s path before its content, which models forget after a long file.
+ * It is done here, and not in the tool's definition, so that it reaches only replies that are checked for a cut.
+ */
+function withPathFirst(request: ModelRequest): ModelRequest {
+  const schema = request.tools.find(({ name }) => name === "write")?.schema
+  const { filePath, ...others } = schema?.properties ?? {}
+  if (!filePath || Object.keys(schema?.properties ?? {})[0] === "filePath") return request
+  const required = schema?.required?.toSorted((a, b) => Number(b === "filePath") - Number(a === "filePath"))
+  return request.withSchema("write", { ...schema, properties: { filePath, ...others }, required })
+}

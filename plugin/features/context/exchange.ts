@@ -1,0 +1,137 @@
+import type { Runtime } from "../../runtime/runtime"
+import { enlargeAdvice } from "./advice"
+import type { Endpoint } from "../../servers/ask-server"
+import type { ModelWindow, Session } from "./model-window"
+import { readOverflow, type Overflow } from "../../servers/overflow-errors"
+import { fittedReply, wasFittedByOpenCode } from "./reply-room"
+import { finalError, overflowError } from "../../pipeline/wire/errors"
+import type { Failure, Tokens } from "../../pipeline/wire/events"
+import type { ModelRequest } from "../../pipeline/wire/request"
+
+/** A `step` is a request of the agent's loop. `other` is a title or the like, which says nothing about the session. */
+export type RequestKind = "step" | "compaction" | "other"
+
+export interface Outgoing {
+  kind: RequestKind
+  endpoint: Endpoint
+  bytes: number
+}
+
+/** These are never about the size of a request, whatever they say. */
+const OTHER_FAILURES = [401, 402, 403, 404, 429]
+/** OpenCode retries a server's failure about five times. The last of those are left for compacting. */
+const MAX_CROWDED_OUT = 2
+
+/** One request to a model and its response. */
+export class Exchange {
+  /** Set when the response was an overflow error. */
+  overflow: Overflow | undefined
+
+  constructor(
+    private readonly runtime: Runtime,
+    readonly window: ModelWindow,
+    private readonly session: Session,
+    readonly request: Outgoing,
+  ) {}
+
+  /** Learns the window, if that is due, before the request is sent. */
+  async open(): Promise<void> {
+    const { probe, model } = this.window.servedFrom(this.request.endpoint)
+    // A declared window is only checked against the server's, which need not hold a request up.
+    if (probe && !model.declared?.context) {
+      probe.beforeRequest(this.request.endpoint)
+      await probe.settled
+    }
+    await this.window.replan(this.session)
+  }
+
+  get promptTokens(): number {
+    return Math.max(this.session.usage.estimate(this.request.bytes), this.overflow?.promptTokens ?? 0)
+  }
+
+  /** `request` with the `max_tokens` that fits beside its prompt. */
+  fit(request: ModelRequest): ModelRequest {
+    const { window, promptTokens: likely } = this
+    const sent = request.maxTokens
+    if (!sent) return request
+    // Where the window is too small, caution would leave no reply at all.
+    const most = Math.max(likely, this.session.usage.estimate(this.request.bytes, !window.plan.tooSmall))
+    const wanted = wasFittedByOpenCode(window, sent, most) ? window.plan.maxReply : sent
+    return request.withMaxTokens(fittedReply(window, wanted, { likely, most }))
+  }
+
+  /** Learns what a failure teaches. `maxTokens` is what the request asked for. */
+  async failed({ body, head }: Failure, maxTokens = 0): Promise<void> {
+    const { window, session } = this
+    const overflow = OTHER_FAILURES.includes(head?.status ?? 0) ? undefined : readOverflow(body)
+    this.overflow = overflow
+    window.probe?.requestFailed()
+    if (!overflow) return
+    // vLLM stops counting at the first token that does not fit, and gives that as the size of the prompt.
+    if ((overflow.promptTokens ?? 0) + maxTokens - 1 === overflow.window) overflow.promptTokens = undefined
+    window.known.refused(this.runtime.settings.learnWindow ? overflow : { ...overflow, window: undefined })
+    // If the server's last answer were still true, this should not have happened.
+    if (window.probe?.server) window.probe.afterResponse(this.request.endpoint)
+    await window.probe?.settled
+    await window.replan(session)
+    window.report.warnOfWindow(session)
+
+    // A small request that others crowded out loses nothing by waiting for OpenCode's own retry.
+    const isBystander = overflow.isShared && this.promptTokens < (window.known.size ?? 0) / 2
+    if (isBystander && head?.status === 500 && session.usage.crowdedOut++ < MAX_CROWDED_OUT) this.overflow = undefined
+  }
+
+  /** The error that OpenCode is to get in place of an overflow. */
+  replacementError(): Failure | undefined {
+    const { overflow, window, session } = this
+    if (!overflow || this.request.kind === "other") return undefined
+    const { compactionGuard, recoverOverflow } = this.runtime.settings
+    const size = overflow.window ?? window.known.loaded
+    const { ownPrompt = 0 } = session.usage
+    // 2.x tries one compaction for each step. 1.x would go on for ever; its second drops the message that it replayed.
+    const compactions = window.model.rules.major === 1 ? 2 : 1
+    const isHopeless =
+      this.request.kind === "step" && (++session.usage.overflows > compactions || ownPrompt >= (size ?? Infinity))
+    const action = isHopeless && compactionGuard ? "stop" : recoverOverflow ? "compact" : "none"
+    window.report.log("overflow", { window: overflow.window, action })
+    if (action !== "stop") return action === "compact" ? overflowError(overflow.message) : undefined
+
+    if (size && ownPrompt >= size) window.report.tooSmall(session, size)
+    // No figures or quotations from the server: OpenCode decides whether to retry by looking for words and status codes.
+    const advice = enlargeAdvice(window.probe?.server, Math.max(ownPrompt, size ?? this.promptTokens))
+    const message = `The request does not fit the model's window, and compacting cannot make it fit. ${advice}`
+    return finalError(message, "window_too_small")
+  }
+
+  /** `prompt` is 0 if the server gave no usage. Gives the usage that OpenCode is to get in place of it. */
+  async replied(reported: Tokens): Promise<Tokens | undefined> {
+    const { window, session, request } = this
+    const { estimateUsage, compactOnEmptyCalls } = this.runtime.settings
+    await window.probe?.settled
+    if (request.kind !== "step") return undefined
+
+    const isCounted = reported.prompt > 0 && !this.wasTruncated(reported)
+    const usage = isCounted ? reported : { ...reported, prompt: this.promptTokens }
+    if (isCounted) session.usage.measured = { bytes: request.bytes, tokens: reported.prompt }
+    // A count can include what the server dropped, so it only overrules a window that is of no use anyway.
+    if (window.plan.tooSmall) window.known.accepted(reported.prompt)
+    session.usage.replied(usage, window.plan.compactAt)
+    const depth = session.usage.emptyCallDepth(usage.prompt)
+    if (depth && compactOnEmptyCalls) window.emptyCalls(session, depth)
+    await window.replan(session)
+    // Not sooner: until the server has answered, its window may be another client's, or a proxy's mistake.
+    window.report.warnOfWindow(session)
+
+    // 2.x makes an estimate of its own.
+    if (isCounted || !estimateUsage || window.model.rules.major === 2) return undefined
+    window.report.logChange("usage", { source: "estimate", reported: reported.prompt ? "truncated" : "none" })
+    return usage
+  }
+
+  /** A server that drops old messages counts only the rest, which can stay under the compaction point for ever. */
+  private wasTruncated({ prompt }: Tokens): boolean {
+    const { plan, probe } = this.window
+    const drops = probe?.server === "ollama" || probe?.server === "lmstudio"
+    return drops && !plan.tooSmall && prompt < plan.compactAt && this.promptTokens > (probe.window ?? Infinity)
+  }
+}

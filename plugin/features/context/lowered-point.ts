@@ -1,0 +1,63 @@
+import type { Runtime } from "../../runtime/runtime"
+import { readStore, samePlace, updateLowered, type LoweredPoint, type Place } from "./store"
+
+const RISE = 1.5
+
+/** The point after another pair of empty calls. */
+export function lowered(before: LoweredPoint | undefined, now: LoweredPoint): LoweredPoint {
+  if (!before) return now
+  return { ...now, compactAt: Math.min(before.compactAt, now.compactAt), relapses: (before.relapses ?? 0) + 1 }
+}
+
+/**
+ * The point after a session has reached it with its calls intact, or none once it is back at `usual`.
+ * Each relapse makes a rise take three times as many such sessions, so a model that does fail there is seldom tried.
+ */
+export function raised({ passes = 0, ...point }: LoweredPoint, usual: number): LoweredPoint | undefined {
+  if (passes + 1 < 3 ** (point.relapses ?? 0)) return { ...point, passes: passes + 1 }
+  const compactAt = Math.floor(point.compactAt * RISE)
+  return compactAt < usual ? { ...point, compactAt } : undefined
+}
+
+/** One model's lowered compaction point at one server. It is kept in the store, which other processes change too. */
+export class StoredPoint {
+  private point: LoweredPoint | undefined
+  private isRead = false
+  /** The store could not be written, so the point lasts only in this process. */
+  private isUnsaved = false
+
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly place: Place,
+  ) {}
+
+  get compactAt(): number | undefined {
+    if (!this.isRead && !this.isUnsaved) {
+      const points = this.runtime.guard("context-store", () => readStore().lowered)
+      this.point = points?.find((each) => samePlace(each, this.place))
+      this.isRead = true
+    }
+    return this.point?.compactAt
+  }
+
+  /** Another process, or `toolmend reset`, may have changed the store. */
+  readAgain(): void {
+    this.isRead = false
+  }
+
+  lower(compactAt: number): void {
+    this.change((point) => lowered(point, { ...this.place, compactAt, time: new Date().toISOString() }))
+  }
+
+  /** A session reached the point with its calls intact. `usual` is where it would compact with no lowered point. */
+  passed(usual: number): void {
+    this.change((point) => point && raised(point, usual))
+  }
+
+  private change(next: (point: LoweredPoint | undefined) => LoweredPoint | undefined): void {
+    const { place, isUnsaved } = this
+    const saved = !isUnsaved && this.runtime.guard("context-store", () => ({ point: updateLowered(place, next) }))
+    this.point = saved ? saved.point : next(this.point)
+    this.isUnsaved = !saved
+  }
+}

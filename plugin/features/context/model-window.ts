@@ -1,0 +1,161 @@
+import type { Runtime } from "../../runtime/runtime"
+import { serverKey, type Answer, type Endpoint } from "../../servers/ask-server"
+import type { CompactionRules } from "./compaction-point"
+import { KnownWindow } from "./known-window"
+import { StoredPoint } from "./lowered-point"
+import { planLimits, USUAL_OWN_PROMPT, type Facts, type Plan } from "./plan-limits"
+import { WindowReport } from "./report"
+import { ServerProbe } from "./server-probe"
+import type { SessionUsage } from "./session-usage"
+
+/** One model, as a host describes it. */
+export interface ManagedModel extends Pick<Facts, "declared" | "catalogue"> {
+  providerID: string
+  modelID: string
+  /** The id that the server knows it by. */
+  apiID: string
+  hosted: boolean
+  rules: CompactionRules
+  /** Gives OpenCode the plan's limit. With no plan, OpenCode's own goes back in force. */
+  apply(plan: Plan | undefined): void | Promise<void>
+}
+
+export interface Session {
+  id: string
+  usage: SessionUsage
+}
+
+/** Failures from 80,000 tokens give 60,000, as in the default. */
+const LOWERED_SHARE = 0.75
+/** The floor is raised after one stall. Two mean that it could not be. */
+const MAX_STALLS = 2
+
+/** Keeps one model's limits in step with what is known of its window, for the session at hand. */
+export class ModelWindow {
+  readonly name: string
+  readonly report: WindowReport
+  plan: Plan
+  known = new KnownWindow()
+
+  private server: string | undefined
+  private lowered: StoredPoint | undefined
+  private latest: Session | undefined
+  /** What the plan was made from. It is the same at most steps. */
+  private basis: string | undefined
+  private inForce: Plan | undefined
+
+  constructor(
+    readonly model: ManagedModel,
+    private readonly runtime: Runtime,
+    private readonly slowServers: Set<string>,
+  ) {
+    this.name = `${model.providerID}/${model.modelID}`
+    this.report = new WindowReport(runtime, this)
+    this.plan = planLimits(this.facts(), model.rules)
+  }
+
+  get probe(): ServerProbe | undefined {
+    return this.known.probe
+  }
+
+  /** The address is known only from a request. What was learned at another address is dropped. */
+  servedFrom({ baseURL }: Endpoint): this {
+    const server = serverKey(baseURL)
+    if (server === this.server) return this
+    this.server = server
+    const { runtime, model, name } = this
+    const asks = runtime.settings.askServer && !model.hosted && model.declared?.context !== 0
+    this.known = new KnownWindow(
+      asks ? new ServerProbe(this.slowServers, (answer) => this.answered(answer)) : undefined,
+    )
+    if (runtime.settings.compactOnEmptyCalls)
+      this.lowered = new StoredPoint(runtime, { server, model: model.apiID, name })
+    return this
+  }
+
+  /** Sets the limits for a step whose traffic we cannot read. Its server can still be asked. */
+  async beforeUnreadStep(session: Session, endpoint: Endpoint | undefined): Promise<void> {
+    const { hosted, providerID, declared } = this.model
+    if (endpoint && !hosted && !this.runtime.settings.excludeProviders.includes(providerID)) {
+      session.usage.ownPrompt = USUAL_OWN_PROMPT
+      this.servedFrom(endpoint).probe?.betweenRequests(endpoint)
+      if (!declared?.context) await this.probe?.settled
+    }
+    await this.replan(session)
+    this.report.warnOfWindow(session)
+  }
+
+  promptStarted(): void {
+    this.lowered?.readAgain()
+    this.probe?.promptStarted()
+  }
+
+  /**
+   * Brings OpenCode's limit up to date for `session`. A model has one limit, so this precedes each of OpenCode's checks.
+   * A `provisional` plan is made before the server has been asked, and is not logged.
+   */
+  async replan(session: Session, provisional = false): Promise<void> {
+    this.latest = session
+    const facts = this.facts(session)
+    const basis = JSON.stringify([facts, this.model.rules, provisional])
+    if (basis !== this.basis) {
+      this.basis = basis
+      this.plan = planLimits(facts, this.model.rules)
+      const isWanted = this.runtime.settings.defaultLimit || (facts.compactAt ?? facts.lowered)
+      this.inForce = this.plan.source !== "default" || isWanted ? this.plan : undefined
+      if (!provisional) this.report.planned(this.inForce)
+    }
+    await this.model.apply(this.inForce)
+  }
+
+  /** Lowers the compaction point below the depth at which the model's calls came empty, or says how to. */
+  emptyCalls(session: Session, depth: number): void {
+    const { declared = {}, rules } = this.model
+    const compactAt = Math.min(Math.floor(depth * LOWERED_SHARE), this.plan.compactAt)
+    const isTheUsers = rules.auto === false || declared.context !== undefined || declared.input
+    if (isTheUsers) return this.report.adviseLowering(session, depth, compactAt)
+    this.lowered?.lower(compactAt)
+    this.report.lowered(session, depth, compactAt)
+  }
+
+  /** A session was compacted because it reached the model's point. */
+  reachedPoint(session: Session): void {
+    const { setBy, compactAt } = this.plan
+    this.report.compacted(session)
+    // A session that one large result carried over the point says nothing about calls near it.
+    if (session.usage.takeSoundDepth() < compactAt / 2 || setBy !== "lowered") return
+    const before = this.lowered?.compactAt
+    const usual = planLimits({ ...this.facts(session), lowered: undefined }, this.model.rules).compactAt
+    this.lowered?.passed(usual)
+    const after = this.lowered?.compactAt
+    if (after !== before) this.report.log("point-raised", { "compact-at": after ?? usual })
+  }
+
+  /** Whether the session would only compact again if it went on. If so, the user is told. */
+  isStalled(session: Session): boolean {
+    const isStalled = this.runtime.settings.compactionGuard && session.usage.stalls >= MAX_STALLS
+    if (isStalled) this.report.stalled(session)
+    return isStalled
+  }
+
+  facts(session?: Session): Facts {
+    const { compactAt, compactionGuard } = this.runtime.settings
+    const { declared, catalogue, hosted } = this.model
+    const usage = compactionGuard && session?.usage.model === this ? session.usage : undefined
+    return {
+      declared,
+      catalogue,
+      loaded: this.known.loaded,
+      learned: this.known.learned,
+      compactAt: hosted ? undefined : compactAt,
+      lowered: this.lowered?.compactAt,
+      ownPrompt: usage?.ownPrompt,
+      stalledAt: usage?.stalledAt,
+    }
+  }
+
+  private answered(answer: Answer): void {
+    this.report.logChange("window", answer)
+    if (this.latest) this.replan(this.latest).catch((error: unknown) => this.runtime.failed("context", error))
+  }
+}

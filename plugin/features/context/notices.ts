@@ -1,0 +1,62 @@
+import { enlargeAdvice, limitSetting, tokens } from "./advice"
+import type { ServerKind } from "../../servers/reader"
+
+/** What the user is told about one model. */
+export class Notices {
+  private readonly name: string
+  private readonly context: string
+  private readonly input: string
+
+  constructor(major: 1 | 2, providerID: string, modelID: string) {
+    this.name = `${providerID}/${modelID}`
+    this.context = limitSetting(major, providerID, modelID, "context")
+    this.input = limitSetting(major, providerID, modelID, "input")
+  }
+
+  defaultUsed(point: number): string {
+    return (
+      `Compacted at ${tokens(point)}, the default, because nothing says what the window of ${this.name} is. ` +
+      `To change that, set ${this.context} and limit.output in opencode.json, or toolmend's compactAt option.`
+    )
+  }
+
+  tooSmall(window: number, needed: number, server: ServerKind | undefined, declared: boolean): string {
+    return (
+      `${this.name} has a window of ${tokens(window)}, too small to work in: OpenCode needs about ${tokens(needed)} ` +
+      `that compacting cannot free. ${enlargeAdvice(server, needed)}${declared ? ` Then raise or remove ${this.context}.` : ""}`
+    )
+  }
+
+  overDeclared(declared: number, loaded: number): string {
+    return (
+      `${this.context} says ${tokens(declared)}, but the server has loaded ${tokens(loaded)}, so compaction comes too late. ` +
+      `Correct it, or remove the model's limit to have it follow the server.`
+    )
+  }
+
+  stalled(): string {
+    return (
+      `Stopped, because ${this.name} is over its compaction point again straight after each compaction. ` +
+      `Raise ${this.context} and limit.input, or lower limit.output.`
+    )
+  }
+
+  lowered(depth: number, point: number): string {
+    return (
+      `${this.emptyCalls(depth)} Compacting, and from now on at ${tokens(point)}. ` +
+      `The point rises again while its calls work. To undo it at once, run: toolmend reset ${this.name}`
+    )
+  }
+
+  lowerItYourself(depth: number, input: number): string {
+    return `${this.emptyCalls(depth)} Run /compact now. To compact before that depth, set ${this.input} to ${input}.`
+  }
+
+  compactItYourself(depth: number): string {
+    return `${this.emptyCalls(depth)} Automatic compaction is off for it, so run /compact now.`
+  }
+
+  private emptyCalls(depth: number): string {
+    return `${this.name} sent two empty tool calls in a row at ${tokens(depth)}: the context has probably outgrown it.`
+  }
+}

@@ -1,0 +1,93 @@
+import type { LogFields } from "../../runtime/log"
+import type { Runtime } from "../../runtime/runtime"
+import { withCompactionPoint } from "./compaction-point"
+import type { ModelWindow, Session } from "./model-window"
+import { Notices } from "./notices"
+import { planLimits, type Plan } from "./plan-limits"
+
+/** Logs what happens to one model's window, and tells the user what they need to know, once. */
+export class WindowReport {
+  private readonly notices: Notices
+  private readonly lastLogged = new Map<string, string>()
+
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly window: ModelWindow,
+  ) {
+    const { rules, providerID, modelID } = window.model
+    this.notices = new Notices(rules.major, providerID, modelID)
+  }
+
+  log(event: string, fields: LogFields): void {
+    this.runtime.log(event, { ...fields, model: this.window.name })
+  }
+
+  /** Logs an event unless it would repeat the last of its kind. */
+  logChange(event: string, fields: LogFields): void {
+    const text = JSON.stringify(fields)
+    if (this.lastLogged.get(event) !== text) this.log(event, fields)
+    this.lastLogged.set(event, text)
+  }
+
+  planned(plan: Plan | undefined): void {
+    if (!plan) return this.logChange("limit", { source: "none" })
+    const { source, window, limit, compactAt, setBy } = plan
+    const point = compactAt === Infinity ? "never" : compactAt
+    this.logChange("limit", { source, window, output: limit.output, "compact-at": point, by: setBy })
+  }
+
+  compacted(session: Session): void {
+    const { plan, model } = this.window
+    const { source, setBy, compactAt } = plan
+    const isDefault = source === "default" && setBy === "window"
+    if (isDefault && !this.runtime.settings.defaultLimit) return
+    this.log("compaction", { source, "compact-at": compactAt, by: setBy })
+    if (isDefault && !model.declared?.input) this.tell(session, "default", this.notices.defaultUsed(compactAt))
+  }
+
+  stalled(session: Session): void {
+    const { source, compactAt } = this.window.plan
+    this.log("compaction-stalled", { source, "compact-at": compactAt })
+    this.tell(session, `stalled ${session.id}`, this.notices.stalled())
+  }
+
+  lowered(session: Session, depth: number, compactAt: number): void {
+    this.log("empty-calls", { tokens: depth, action: "lowered", "compact-at": compactAt })
+    this.tell(session, `lowered ${compactAt}`, this.notices.lowered(depth, compactAt))
+  }
+
+  adviseLowering(session: Session, depth: number, compactAt: number): void {
+    const { plan, model } = this.window
+    const isOff = model.rules.auto === false || model.declared?.context === 0
+    const { input = compactAt } = isOff ? {} : withCompactionPoint(plan.limit, compactAt, model.rules)
+    const advice = isOff ? this.notices.compactItYourself(depth) : this.notices.lowerItYourself(depth, input)
+    this.log("empty-calls", { tokens: depth, action: "advised" })
+    this.tell(session, `empty-calls ${session.id}`, advice)
+  }
+
+  /** Warns of a window that is too small to work in, or smaller than the declared one. */
+  warnOfWindow(session: Session): void {
+    const { plan, known, model } = this.window
+    const facts = this.window.facts(session)
+    const real = known.size ?? Infinity
+    if (!facts.ownPrompt) return
+    if (plan.tooSmall) return this.tooSmall(session, plan.window)
+    if (plan.source !== "declared" || real >= plan.window) return
+    if (planLimits({ ...facts, declared: undefined }, model.rules).tooSmall) return this.tooSmall(session, real)
+    if (plan.compactAt < real) return
+    this.logChange("limit-over-window", { declared: plan.window, window: real })
+    this.tell(session, `over-declared ${real}`, this.notices.overDeclared(plan.window, real))
+  }
+
+  tooSmall(session: Session, size: number): void {
+    const { plan, probe } = this.window
+    const needed = Math.max(session.usage.ownPrompt ?? 0, session.usage.stalledAt ?? 0)
+    const isDeclared = plan.source === "declared" && plan.window <= size
+    this.logChange("window-too-small", { window: size, server: probe?.server })
+    this.tell(session, `too-small ${size}`, this.notices.tooSmall(size, needed, probe?.server, isDeclared))
+  }
+
+  private tell(session: Session, topic: string, message: string): void {
+    this.runtime.notify(message, { sessionID: session.id, once: `${topic} ${this.window.name}` })
+  }
+}

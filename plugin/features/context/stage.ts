@@ -1,0 +1,55 @@
+import type { Runtime } from "../../runtime/runtime"
+import { Exchange } from "./exchange"
+import type { ModelWindow } from "./model-window"
+import { tokensIn } from "./session-usage"
+import { SmallerRequests } from "./smaller-request"
+import type { Ask, Event, Tokens } from "../../pipeline/wire/events"
+import { usageEvent } from "../../pipeline/wire/make-events"
+import type { Turn } from "../../pipeline/pipeline"
+
+/** Fits a request to the model's window, and learns from the reply. */
+export function fitWindow(runtime: Runtime, window: ModelWindow, next: Ask, turn: Turn): Ask {
+  const { session, kind } = turn
+  const logged = (error: unknown) => runtime.failed("context-request", error)
+
+  return async (whole, signal, emit) => {
+    if (kind === "step") session.usage.ownPrompt ??= tokensIn(whole.ownBytes)
+    if (kind === "step") session.window = window
+    const endpoint = { ...turn.endpoint, model: window.model.apiID }
+    const exchange = new Exchange(runtime, window, session, { kind, endpoint, bytes: whole.bytes })
+    await exchange.open().catch(logged)
+    const smaller = new SmallerRequests(exchange, whole)
+
+    const fitted = runtime.guard("context-request", () => exchange.fit(whole)) ?? whole
+    for (let sent = fitted; ;) {
+      let reported: Tokens | undefined
+      let written = ""
+      let hasBegun = false
+      const watched = (events: Event[]) => {
+        for (const event of events) {
+          if (event.type === "text" || event.type === "reasoning") written += event.text
+          else if (event.type === "call") for (const piece of event.pieces) written += piece.arguments
+          else if (event.type === "other" && event.head) window.probe?.afterResponse(endpoint)
+          // Some servers send zeros rather than nothing.
+          else if (event.type === "usage" && event.prompt > 0) reported = event
+          hasBegun ||= written !== "" || event.type === "call"
+        }
+        return events
+      }
+      const ending = watched(await next(sent, signal, (events) => emit(watched(events))))
+      const last = ending.at(-1)
+      if (last?.type !== "failure") {
+        const usage = reported ?? { prompt: 0, completion: tokensIn(Buffer.byteLength(written)) }
+        const estimate = await exchange.replied(usage).catch(logged)
+        return estimate ? ending.toSpliced(-1, 0, usageEvent(estimate)) : ending
+      }
+      // If a smaller request could not be sent, the overflow that led to it stands.
+      const wasNotSent = sent !== fitted && last.thrown && !hasBegun && !signal.aborted
+      if (!wasNotSent) await exchange.failed(last, sent.maxTokens).catch(logged)
+      const mayRetry = !wasNotSent && !hasBegun && runtime.settings.recoverOverflow
+      const again = mayRetry && runtime.guard("context-request", () => smaller.after(sent))
+      if (!again) return ending.with(-1, runtime.guard("context-reply", () => exchange.replacementError()) ?? last)
+      sent = again
+    }
+  }
+}

@@ -1,0 +1,35 @@
+import { isRecord } from "../../runtime/json-schema"
+import type { Failure } from "./events"
+import { toEvent } from "./sse"
+
+/** The fields of an error, however the server wraps and names them. */
+export function errorOf(body: string): Record<string, unknown> & { message: string } {
+  let value: unknown
+  try {
+    value = JSON.parse(body)
+  } catch {
+    return { message: body }
+  }
+  const inner = isRecord(value) ? (value.error ?? value.detail ?? value) : value
+  const error = isRecord(inner) ? inner : { message: inner }
+  return { ...error, message: [error.message, error.detail, error.msg].find((each) => typeof each === "string") ?? "" }
+}
+
+/** In the stream it gets the one spelling that OpenCode reads. */
+export function failure(body: string, head?: ResponseInit): Failure {
+  return { type: "failure", body, head, raw: toEvent({ error: { code: head?.status, ...errorOf(body) } }) }
+}
+
+/** An error that makes either major of OpenCode compact and try again. */
+export function overflowError(message: string): Failure {
+  const error = { message, type: "invalid_request_error", code: "context_length_exceeded" }
+  // Of an error in the stream, 1.x keeps only the message, but looks for JSON in it.
+  const raw = toEvent({ error: { ...error, message: JSON.stringify({ type: "error", error }) } })
+  return { ...finalError(message, error.code), raw }
+}
+
+/** An error that OpenCode shows, and neither compacts for nor retries. */
+export function finalError(message: string, code: string): Failure {
+  const body = JSON.stringify({ error: { message, type: "invalid_request_error", code } })
+  return failure(body, { status: 400, headers: { "content-type": "application/json" } })
+}

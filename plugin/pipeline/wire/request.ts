@@ -1,0 +1,180 @@
+import { isRecord, type Schema } from "../../runtime/json-schema"
+import { memoize } from "../../runtime/memoize"
+import type { ChatRequest, Message } from "./chat"
+import type { Reshape } from "./reshape"
+
+const MODEL_PATH = /\/(chat\/completions|responses|messages)\/?(?=\?|$)/
+/** About what an image costs the model, in bytes of text. */
+const MEDIA_BYTES = 6000
+
+/** The provider's base URL, if `url` is that of a request to a model, and whether that is a chat completion. */
+export function splitModelURL(url: string): { baseURL?: string; isChat: boolean } {
+  const api = MODEL_PATH.exec(url)?.[1]
+  return { baseURL: api && url.replace(MODEL_PATH, ""), isChat: api === "chat/completions" }
+}
+
+export interface ToolDefinition {
+  name: string
+  schema: Schema | undefined
+}
+
+const definitionsOf = memoize((tools: NonNullable<ChatRequest["tools"]>): ToolDefinition[] =>
+  tools.flatMap(({ function: each }) => (each?.name ? [{ name: each.name, schema: each.parameters }] : [])),
+)
+
+/** A request for a streamed chat completion. A change gives a new one. */
+export class ModelRequest {
+  private knownTurnStart: number | undefined
+  private knownExcess: number | undefined
+
+  constructor(
+    private readonly body: ChatRequest,
+    private spelled?: string,
+  ) {}
+
+  get text(): string {
+    return (this.spelled ??= JSON.stringify(this.body))
+  }
+
+  /**
+   * Its size as the model gets it: with each inline image at what it costs, and without the reasoning of earlier turns,
+   * which chat templates drop.
+   */
+  get bytes(): number {
+    this.knownExcess ??= excessBytes(this.body.messages, this.turnStart)
+    return Buffer.byteLength(this.text) - this.knownExcess
+  }
+
+  /** The size of the system prompt and the tools. */
+  get ownBytes(): number {
+    return JSON.stringify([this.system, this.body.tools]).length
+  }
+
+  get maxTokens(): number | undefined {
+    return this.body.max_tokens ?? this.body.max_completion_tokens
+  }
+
+  /** The same list for as long as a session's requests offer the same. */
+  get tools(): readonly ToolDefinition[] {
+    return this.body.tools ? definitionsOf(this.body.tools) : []
+  }
+
+  get forbidsCalls(): boolean {
+    return this.body.tool_choice === "none"
+  }
+
+  /** False too when the last message is the model's own, as at OpenCode's step limit, where it must stop. */
+  get mayCall(): boolean {
+    return this.tools.length > 0 && !this.forbidsCalls && this.body.messages.at(-1)?.role !== "assistant"
+  }
+
+  /** The user's latest message. */
+  get prompt(): string {
+    return textOf(this.body.messages[this.turnStart - 1] ?? {})
+  }
+
+  /** What users and tools have said. */
+  get seen(): string[] {
+    return this.body.messages.filter(({ role }) => role === "tool" || role === "user").map(textOf)
+  }
+
+  /** All but the system prompt, as one text. */
+  get transcript(): string {
+    const line = (message: Message) =>
+      `[${message.role}] ${textOf(message)}${message.tool_calls ? JSON.stringify(message.tool_calls) : ""}`
+    const conversation = this.body.messages.filter(({ role }) => role !== "system")
+    return conversation.map(line).join("\n\n")
+  }
+
+  /** The session's next request, which is spelled `text`. Within a turn, the earlier messages are not looked at again. */
+  extendedBy(added: Message[], text: string): ModelRequest {
+    const next = new ModelRequest({ ...this.body, messages: this.body.messages.concat(added) }, text)
+    if (added.some(({ role }) => role === "user")) return next
+    next.knownTurnStart = this.knownTurnStart
+    if (this.knownExcess !== undefined) next.knownExcess = this.knownExcess + excessBytes(added, 0)
+    return next
+  }
+
+  withTranscript(content: string): ModelRequest {
+    return this.with({ messages: [...this.system, { role: "user", content }] })
+  }
+
+  /** Adds what the model said and an answer to it, so that roles still alternate and the beginning stays cached. */
+  withExchange(said: string, answer: string): ModelRequest {
+    const { messages } = this.body
+    const turn = messages.slice(this.turnStart)
+    const last = messages.at(-1)
+    // After a new user message, templates drop the turn's reasoning, and the server has to read all of the turn again.
+    const keepsReasoning = last?.role === "tool" && turn.some((each) => each.reasoning_content || each.reasoning)
+    // A small model takes a request that was answered with nothing as settled, and asks for the next one.
+    const isUnanswered = last?.role === "user" && !said
+    if (last && (keepsReasoning || isUnanswered)) {
+      const text = `\n\n<system-reminder>\n${said && `You replied: ${said}\n`}${answer}\n</system-reminder>`
+      const content = Array.isArray(last.content)
+        ? [...last.content, { type: "text", text }]
+        : (last.content ?? "") + text
+      return this.with({ messages: [...messages.slice(0, -1), { ...last, content }] })
+    }
+    // Some templates reject an assistant message with nothing in it.
+    const added = [
+      { role: "assistant", content: said || "..." },
+      { role: "user", content: answer },
+    ]
+    return this.with({ messages: [...messages, ...added] })
+  }
+
+  withMaxTokens(count: number): ModelRequest {
+    if (count === this.maxTokens) return this
+    const keys = ["max_tokens", "max_completion_tokens"].filter((key) => key in this.body)
+    return this.with(Object.fromEntries(keys.map((key) => [key, count])))
+  }
+
+  withSchema(name: string, parameters: Schema): ModelRequest {
+    const tools = this.body.tools?.map((tool) =>
+      tool.function?.name === name ? { ...tool, function: { ...tool.function, parameters } } : tool,
+    )
+    return this.with({ tools })
+  }
+
+  reshaped(reshape: Reshape): ModelRequest {
+    return new ModelRequest(reshape(this.body))
+  }
+
+  /** The index after the user's latest message. */
+  private get turnStart(): number {
+    return (this.knownTurnStart ??= this.body.messages.findLastIndex(({ role }) => role === "user") + 1)
+  }
+
+  private get system(): Message[] {
+    return this.body.messages.filter(({ role }) => role === "system")
+  }
+
+  private with(fields: Partial<ChatRequest>): ModelRequest {
+    return new ModelRequest({ ...this.body, ...fields })
+  }
+}
+
+/** By how much messages are longer than they cost. Those before `turnStart` are of earlier turns. */
+function excessBytes(messages: Message[], turnStart: number): number {
+  let bytes = 0
+  messages.forEach((message, index) => {
+    if (Array.isArray(message.content)) for (const part of message.content) bytes += mediaExcess(part)
+    if (index < turnStart) bytes += spelledBytes(message.reasoning_content) + spelledBytes(message.reasoning)
+  })
+  return bytes
+}
+
+function spelledBytes(text: unknown): number {
+  return typeof text === "string" ? Buffer.byteLength(JSON.stringify(text)) : 0
+}
+
+/** By how much a part's inline image or file is longer than it costs. */
+function mediaExcess(part: object): number {
+  const urls = Object.values(part).map((media) => isRecord(media) && (media.url ?? media.file_data))
+  const url = urls.find((each) => typeof each === "string")
+  return url?.startsWith("data:") ? Math.max(0, url.length - MEDIA_BYTES) : 0
+}
+
+function textOf({ content }: Message): string {
+  return typeof content === "string" ? content : (content ?? []).map((part) => part.text ?? "").join("\n")
+}

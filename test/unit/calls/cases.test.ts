@@ -1,0 +1,28 @@
+import { describe, expect, test } from "bun:test"
+import { mendCall } from "../../../plugin/features/calls/mend-call"
+import { cases, turnOf } from "../../support/cases"
+import { mendTurn } from "../../support/mend"
+import { builtInTools } from "../../support/tools"
+
+describe.each(cases.map((item) => [item.id, item] as const))("%s", (_, item) => {
+  test.each([Infinity, 1])("in pieces of %d", async (chunk) => {
+    const got = await mendTurn(turnOf(item), { chunk })
+    const wanted = item.expect
+    expect(got.failures).toEqual([])
+    if (item.kind === "valid-odd") {
+      expect(got.calls).toMatchObject([item.call!])
+      return expect(got.refusals).toEqual([])
+    }
+    expect({ runs: got.runs, refusals: wanted.outcome === "refuse" ? [] : got.refusals }).toEqual({
+      runs: wanted.outcome === "run" ? wanted.calls : [],
+      refusals: [],
+    })
+    if (wanted.outcome === "text") expect([got.text, got.reasoning]).toEqual([item.text ?? "", item.reasoning ?? ""])
+    if (wanted.outcome !== "refuse") return
+    for (const word of [...wanted.mentions, ...(item.kind === "truncated" ? ["cut off"] : [])]) {
+      expect(got.refusals.join()).toContain(word)
+    }
+    // What stands in for the call in the history cannot run either.
+    expect(got.calls.map((call) => mendCall(call, builtInTools).outcome)).toEqual(["refused"])
+  })
+})

@@ -1,0 +1,116 @@
+import { describe, expect, test } from "bun:test"
+import { withoutTwins } from "../../../plugin/features/loops/repeated-calls"
+import { admitCall, callFailed, callSucceeded } from "../../../plugin/features/calls/hooks"
+import { temporaryHomes } from "../../support/cli"
+import { pipelineWith } from "../../support/pipeline"
+
+type Step = [tool: string, args: object, result: string | Error]
+
+/** Runs one call in each reply until the turn is stopped. Gives what each call was told besides its result. */
+function playCalls(steps: Step[], directory = ".", options = {}) {
+  const { runtime, pipeline, session } = pipelineWith(options)
+  const told: string[] = []
+  for (const [tool, args, result] of steps) {
+    session.stepStarted({ providerID: "local", id: "m" })
+    if (session.loop.takeStop()) return { told, stopped: true }
+    const call = pipeline.call(session.id, "a", tool)
+    try {
+      admitCall(runtime, call, args, directory)
+    } catch (refusal) {
+      told.push((refusal as Error).message)
+      continue
+    }
+    told.push(
+      result instanceof Error
+        ? (callFailed(runtime, call, result.message) ?? "")
+        : callSucceeded(runtime, call, result),
+    )
+  }
+  return { told, stopped: false }
+}
+
+const times = <Item>(count: number, make: (index: number) => Item[]) =>
+  Array.from({ length: count }, (_, index) => make(index)).flat()
+const read = (filePath: string, text = "same"): Step => ["read", { filePath }, text]
+const bash = (command: string, output = ""): Step => ["bash", { command }, output]
+const miss = (oldString = "x"): Step => ["edit", { filePath: "a", oldString, newString: "y" }, new Error("not found")]
+const edit = (from: number, to: number): Step => [
+  "edit",
+  { filePath: "a", oldString: `n${from};`, newString: `n${to};` },
+  "ok",
+]
+
+describe("a loop is warned of, and then ended", () => {
+  test.each<[string, (index: number) => Step[], number]>([
+    ["the same read", () => [read("a")], 6],
+    [
+      "the same failing command, however it is labelled and timed",
+      (at) => [["bash", { description: `try ${at}`, command: "t" }, `failed in 0.${at}s`]],
+      6,
+    ],
+    ["a miss with a read between", () => [miss(), read("a")], 9],
+    ["an edit and its undoing", () => [edit(1, 2), bash("t"), edit(2, 1), bash("t")], 10],
+    ["a cycle of five", () => ["a", "b", "c", "d", "e"].map((file) => read(file)), 20],
+    ["a command that waits", () => [bash("sleep 30; status", "pending")], 25],
+  ])("%s", (_, cycle, calls) => {
+    const { told, stopped } = playCalls(times(30, cycle))
+    expect([stopped, told.length]).toEqual([true, calls])
+    expect(told.slice(0, -1).join()).toContain("do not send it again")
+  })
+})
+
+describe("work is left alone", () => {
+  test.each<[string, Step[]]>([
+    ["polling whose result changes", times(30, (at) => [bash("status", `${at}%`)])],
+    ["edit and test", times(30, (at) => [bash("t", "failed"), edit(at, at + 1)])],
+    ["different misses", times(30, (at) => [miss(`guess ${at}`)])],
+    ["reading ten files once more", times(2, () => times(10, (at) => [read(`${at}`)]))],
+    [
+      "a key pressed ten times through an MCP tool",
+      times(10, (): Step[] => [["browser_press", { key: "Down" }, "ok"]]),
+    ],
+  ])("%s", (_, steps) => {
+    expect(playCalls(steps)).toEqual({ told: steps.map(() => ""), stopped: false })
+  })
+})
+
+describe("an insert that is sent again", () => {
+  const home = temporaryHomes()
+  const insert: Step = ["edit", { filePath: "a", oldString: "one\n", newString: "one\ntwo\n" }, "ok"]
+
+  test("is refused while the file has it", () => {
+    const { project } = home({ "project/a": "one\r\ntwo\r\n" })
+    expect(playCalls([insert, bash("t"), insert], project).told).toEqual([
+      "",
+      "",
+      expect.stringContaining("already made"),
+    ])
+    expect(playCalls([insert, insert], project, { loopGuard: false }).told).toEqual(["", ""])
+  })
+
+  test("runs once it has been undone", () => {
+    expect(playCalls([insert, insert], home({ "project/a": "one\n" }).project).told).toEqual(["", ""])
+  })
+})
+
+test.each([
+  ["aa", "a"],
+  ["aaab", "ab"],
+  ["abab", "ab"],
+  ["aba", "aba"],
+  ["abc", "abc"],
+])("of the calls %s in one reply, %s run", (sent, kept) => {
+  const calls = Array.from(sent, (command, at) => ({ name: "bash", arguments: JSON.stringify({ command }, null, at) }))
+  expect(
+    withoutTwins(calls)
+      .map((call) => JSON.parse(call.arguments).command)
+      .join(""),
+  ).toBe(kept)
+})
+
+test("where only the tool hook sees a twin, it is refused", () => {
+  const { runtime, pipeline } = pipelineWith()
+  const admit = (id: string) => admitCall(runtime, pipeline.call("one", id, "bash"), { command: "x" }, ".")
+  admit("a")
+  expect(() => admit("b")).toThrow("only once")
+})

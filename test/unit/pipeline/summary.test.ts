@@ -1,0 +1,21 @@
+import { expect, test } from "bun:test"
+import { Session, type Deed } from "../../../plugin/pipeline/session"
+import { handUp, takeSummary } from "../../../plugin/pipeline/summary"
+
+function after(...deeds: Deed[]) {
+  const session = new Session("s")
+  for (const deed of deeds) session.count(deed)
+  return session
+}
+
+test("the line has a fixed order, and is given once", () => {
+  const session = after("file-refused", "repaired", "recovered", "repaired")
+  expect(takeSummary(session)).toBe("toolmend: 2 calls repaired, 1 stall recovered, 1 edit stopped")
+  expect(takeSummary(session)).toBeUndefined()
+})
+
+test("a subagent's work is told by its parent alone", () => {
+  const [child, parent] = [after("file-mended", "loop-stopped"), after("file-mended")]
+  handUp(child, parent)
+  expect([takeSummary(child), takeSummary(parent)]).toEqual([undefined, "toolmend: 1 loop stopped, 2 edits mended"])
+})
