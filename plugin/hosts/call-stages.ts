@@ -1,6 +1,6 @@
 import type { Runtime } from "../runtime/runtime"
 import { askAgain } from "../features/retry/stage"
-import { stopLoops } from "../features/loops/loop-limit"
+import { stopLoops } from "../features/loops/stage"
 import { mendCalls } from "../features/calls/stage"
 import { mendRequests } from "../features/requests/stage"
 import type { Pipeline } from "../pipeline/pipeline"

@@ -77,9 +77,9 @@ export interface Gate {
 
 /** The pipeline as one feature sees it: its stages need the hooks that carry requests, and step aside when it is off. */
 export function gatedPipeline<Own extends Pipeline>(pipeline: Own, gate: Gate, carriers: string[]): Own {
-  const use: Pipeline["use"] = (place, stage) => {
+  const use: Pipeline["use"] = (name, stage) => {
     for (const hook of carriers) gate.need(hook)
-    pipeline.use(place, (next, turn) => (gate.isOpen() ? stage(next, turn) : next))
+    pipeline.use(name, (next, context) => (gate.isOpen() ? stage(next, context) : next))
   }
   return Object.create(pipeline, { use: { value: use } }) as Own
 }

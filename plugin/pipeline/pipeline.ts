@@ -1,6 +1,4 @@
 import { Recent } from "../runtime/recent"
-import type { Endpoint } from "../servers/ask-server"
-import type { RequestKind } from "../features/context/exchange"
 import type { Ask } from "./wire/events"
 import { askOver, type Send } from "./wire/read-reply"
 import type { ModelRequest } from "./wire/request"
@@ -8,19 +6,29 @@ import { writeReply } from "./wire/write-reply"
 import { keptAlive } from "./keep-alive"
 import { Session, type ToolCall } from "./session"
 
+/** A `step` is a request of the agent's loop. `other` is a title or the like, which says nothing about the session. */
+export type RequestKind = "step" | "compaction" | "other"
+
+/** How to reach a provider's server. */
+export interface Connection {
+  /** The provider's base URL, such as `http://127.0.0.1:8080/v1`. */
+  baseURL: string
+  /** The provider's own headers, its key among them. */
+  headers?: HeadersInit
+  fetch?: (url: string, init: RequestInit) => Promise<Response>
+}
+
 /** One request to a model, as the host knows it. */
-export interface Turn {
+export interface RequestContext {
   session: Session
   kind: RequestKind
   model: { providerID: string; id: string }
-  endpoint: Omit<Endpoint, "model">
-  /** The output limit that OpenCode built the request with, where the host knows it this early. */
-  assumedOutput?: number
+  endpoint: Connection
   /** The first token may take longer than OpenCode would wait. */
   isPatient?: boolean
 }
 
-export type Stage = (next: Ask, turn: Turn) => Ask
+export type Stage = (next: Ask, context: RequestContext) => Ask
 
 /** From the outside in. `calls` needs the `max_tokens` that is really sent, and `window` what became of the calls. */
 const ORDER = ["loops", "ask-again", "window", "calls", "repetition", "requests"] as const
@@ -30,6 +38,8 @@ const MAX_SESSIONS = 1000
 
 /** The stages and the sessions of one open project. Each feature adds its stages, so any of them can be left out. */
 export class Pipeline {
+  /** Set by the loop guard, so that it also hears of calls that another feature refuses. Gives a warning to add. */
+  readonly listeners: { onRefusal?: (call: ToolCall, message: string) => string | undefined } = {}
   private readonly stages = new Map<(typeof ORDER)[number], Stage>()
   private readonly sessions = new Recent<string, Session>(MAX_SESSIONS)
 
@@ -37,8 +47,8 @@ export class Pipeline {
     return this.stages.size === 0
   }
 
-  use(place: (typeof ORDER)[number], stage: Stage): void {
-    this.stages.set(place, stage)
+  use(name: (typeof ORDER)[number], stage: Stage): void {
+    this.stages.set(name, stage)
   }
 
   session(id: string): Session {
@@ -49,9 +59,9 @@ export class Pipeline {
     return { session: this.session(sessionID), id, tool }
   }
 
-  respond(turn: Turn, request: ModelRequest, send: Send, signal?: AbortSignal | null): Promise<Response> {
-    const ask = ORDER.reduceRight((next, place) => this.stages.get(place)?.(next, turn) ?? next, askOver(send))
-    const patiently = turn.isPatient ? keptAlive(ask, BEFORE_TIMEOUT_MS) : ask
+  respond(context: RequestContext, request: ModelRequest, send: Send, signal?: AbortSignal | null): Promise<Response> {
+    const ask = ORDER.reduceRight((next, name) => this.stages.get(name)?.(next, context) ?? next, askOver(send))
+    const patiently = context.isPatient ? keptAlive(ask, BEFORE_TIMEOUT_MS) : ask
     return writeReply((signal, emit) => patiently(request, signal, emit), signal)
   }
 }

@@ -1,7 +1,10 @@
-import type { Deed, Session } from "./session"
+import type { Session } from "./session"
+
+/** Something that toolmend did, and that the summary line counts. */
+export type Intervention = "repaired" | "refused" | "recovered" | "loop-stopped" | "file-mended" | "file-refused"
 
 /** In the order of the line. */
-const WORDS: Record<Deed, [thing: string, done: string]> = {
+const WORDS: Record<Intervention, [thing: string, done: string]> = {
   repaired: ["call", "repaired"],
   refused: ["call", "refused"],
   recovered: ["stall", "recovered"],
@@ -12,8 +15,8 @@ const WORDS: Record<Deed, [thing: string, done: string]> = {
 
 /** One line on what was done since the last one, or nothing if nothing was. */
 export function takeSummary({ tally }: Session): string | undefined {
-  const parts = Object.entries(WORDS).flatMap(([deed, [thing, done]]) => {
-    const count = tally.get(deed as Deed)
+  const parts = Object.entries(WORDS).flatMap(([intervention, [thing, done]]) => {
+    const count = tally.get(intervention as Intervention)
     return count ? `${count} ${thing}${count === 1 ? "" : "s"} ${done}` : []
   })
   tally.clear()
@@ -22,6 +25,7 @@ export function takeSummary({ tally }: Session): string | undefined {
 
 /** A subagent's turn is a part of its parent's, and is told with it. */
 export function handUp(child: Session, parent: Session): void {
-  for (const [deed, count] of child.tally) parent.tally.set(deed, (parent.tally.get(deed) ?? 0) + count)
+  for (const [intervention, count] of child.tally)
+    parent.tally.set(intervention, (parent.tally.get(intervention) ?? 0) + count)
   child.tally.clear()
 }

@@ -6,15 +6,11 @@ import { ollama } from "./ollama"
 import { proxy } from "./proxy"
 import type { Get, Reader, Reading, ServerKind } from "./reader"
 import { modelList } from "./vllm-sglang"
+import type { Connection } from "../pipeline/pipeline"
 
-export interface Endpoint {
-  /** The provider's base URL, such as `http://127.0.0.1:8080/v1`. */
-  baseURL: string
-  /** The provider's own headers, its key among them. */
-  headers?: HeadersInit
+export interface Endpoint extends Connection {
   /** The model's id as the server knows it. */
   model: string
-  fetch?: (url: string, init: RequestInit) => Promise<Response>
 }
 
 export type Answer =

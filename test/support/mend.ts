@@ -2,6 +2,7 @@ import type { ChatRequest } from "../../plugin/pipeline/wire/chat"
 import { eventsOf, type Turn } from "../../scripts/sandbox/scripted-model"
 import { pipelineWith } from "./pipeline"
 import { requestOffering } from "./tools"
+import { CallState } from "../../plugin/features/calls/state"
 
 export interface Setup {
   request?: ChatRequest
@@ -49,10 +50,10 @@ export function readReply(raw: string) {
 export async function mendPieces(pieces: (string | Uint8Array)[], setup?: Setup) {
   const { response, session, failures, logged } = await startMending(streamOf(pieces), setup)
   const reply = readReply(await response.text())
-  const refusals = [...session.refusals.values()]
+  const refusals = [...session.slot(CallState).refusals.values()]
   const withheld = logged.filter(({ event }) => event === "withheld").map(({ tool }) => tool)
   const runs = reply.calls
-    .filter(({ id }) => !session.refusals.has(id))
+    .filter(({ id }) => !session.slot(CallState).refusals.has(id))
     .map((call) => ({ tool: call.name, args: JSON.parse(call.arguments || "{}") }))
   return { ...reply, failures, withheld, refusals, runs }
 }

@@ -1,4 +1,6 @@
 import type { CallPiece } from "../../pipeline/wire/events"
+import { Scanner } from "./json/scanner"
+import { toJson, type Tree } from "./json/tree"
 
 /** A call as the stream has delivered it so far. */
 export interface StreamedCall {
@@ -19,7 +21,7 @@ export class CallAssembler {
   constructor(private readonly tools: { has(name: string): boolean }) {}
 
   add(piece: CallPiece): void {
-    const { index, id, name, wasObject, extras } = piece
+    const { index, id, name, sentAsObject, extras } = piece
     const slot = index === undefined ? undefined : this.byIndex.get(index)
     const call = this.continued(slot, piece) ?? this.start(slot !== undefined)
     if (index === undefined) call.faults.add("no-index")
@@ -29,8 +31,8 @@ export class CallAssembler {
       this.byId.set(id, call)
     }
     if (name !== call.name) call.name += name
-    call.arguments += piece.arguments
-    if (wasObject) call.faults.add("object-arguments")
+    call.arguments += (sentAsObject && argumentsAsSpelled(sentAsObject)) ?? piece.arguments
+    if (sentAsObject) call.faults.add("object-arguments")
     if (extras) Object.assign(call.extras, extras)
   }
 
@@ -60,5 +62,19 @@ export class CallAssembler {
     const isRestOfName =
       !isNewId && call.arguments === "" && (!this.tools.has(name) || this.tools.has(call.name + name))
     return isRestOfName ? call : undefined
+  }
+}
+
+/** Arguments that came as an object, read again from the event's text, since parsing has turned `1.10` into 1.1. */
+function argumentsAsSpelled({ json, path }: NonNullable<CallPiece["sentAsObject"]>): string | undefined {
+  const step = (tree: Tree | undefined, key: string | number) => {
+    if (typeof key === "number") return Array.isArray(tree) ? tree[key] : undefined
+    return tree instanceof Map ? tree.get(key) : undefined
+  }
+  try {
+    const tree = path.reduce(step, new Scanner(json).value())
+    return tree === undefined ? undefined : toJson(tree)
+  } catch {
+    return undefined
   }
 }

@@ -144,7 +144,7 @@ export class HeldReply {
     // A server that counts more than was asked for has ignored the limit, or counts reasoning apart.
     const isSpent = finish?.reason === "limit" || (usage !== undefined && usage.completion === this.request.maxTokens)
     // Ollama sends a call only once it is whole, so the limit cut something later.
-    const isWhole = last && (finish?.isOllama || this.session.window?.probe?.server === "ollama")
+    const isWhole = last && finish?.isOllama
     if (isSpent) return isWhole && !this.isTorn ? undefined : "limit"
     const brokeOff = !finish && end.raw === "" && last !== undefined && !last.arguments.trimEnd().endsWith("}")
     return this.isTorn || brokeOff || isCutShort(finish) ? "stream" : undefined
@@ -169,7 +169,7 @@ export class HeldReply {
         const limit = ownCut === "limit" || ownCut === "repetition" ? LIMITS.costly : undefined
         const isEmpty = recordVerdict(runtime, { session, id, tool }, verdict, limit)
         // Only a whole reply says anything about the model.
-        if (finish && !cut) session.usage.called(isEmpty)
+        if (finish && !cut) session.called(isEmpty)
       })
       if (index >= this.outgoing.early.length) this.outgoing.send(outgoing, this.firstCall ?? finish, out)
     })

@@ -3,13 +3,14 @@ import type { Event } from "../../pipeline/wire/events"
 import type { ModelRequest } from "../../pipeline/wire/request"
 import { HeldReply } from "./held-reply"
 import type { Stage } from "../../pipeline/pipeline"
+import { CallState } from "./state"
 
 /** Repairs or refuses each call of a reply. */
 export function mendCalls(runtime: Runtime): Stage {
   return (next, { session, kind }) =>
     async (request, signal, emit) => {
       if (kind !== "step" || request.tools.length === 0) return next(request, signal, emit)
-      session.isMended = true
+      session.slot(CallState).wasCheckedInStream = true
       const reply = new HeldReply(runtime, session, request)
       const mended = (events: Event[]) => {
         const out: Event[] = []

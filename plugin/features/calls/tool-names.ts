@@ -1,7 +1,7 @@
 import { TEMPLATE_TOKEN } from "./json/tagged-arguments"
 import { squash } from "./rules/synonyms"
 import type { Tool, Tools } from "./tools"
-import { READ_ONLY_TOOLS } from "./vocabulary"
+import { READ_ONLY_TOOLS } from "../../pipeline/built-in-tools"
 
 /** OpenCode's names for a tool, then what other agents call the same thing, squashed. */
 const FAMILIES = [

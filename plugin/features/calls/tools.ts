@@ -1,5 +1,5 @@
 import { isRecord, type Schema } from "../../runtime/json-schema"
-import { BUILT_IN_TOOLS } from "./vocabulary"
+import { BUILT_IN_TOOLS } from "../../pipeline/built-in-tools"
 
 /** A tool that the model was offered. */
 export interface Tool {

@@ -2,14 +2,6 @@ import { isSynonym, squash } from "./rules/synonyms"
 
 const words = (list: string): ReadonlySet<string> => new Set(list.split(" "))
 
-/** OpenCode's own tools, on either major. It validates their arguments, and ignores keys that it does not know. */
-export const BUILT_IN_TOOLS = words(
-  "apply_patch bash edit glob grep patch question read shell skill subagent task todowrite webfetch websearch write",
-)
-/** Tools that change nothing and send nothing out. */
-export const READ_ONLY_TOOLS = words("read grep glob")
-export const SHELL_TOOLS = words("bash shell")
-
 /** Keys whose value ends up in a file. */
 export const FILE_TEXT_KEYS = words("content oldString newString patchText")
 export const PATH_KEYS = words("filePath path workdir")
@@ -30,9 +22,4 @@ export function isCommandKey(sent: string): boolean {
 
 export function mayHoldFileText(sent: string): boolean {
   return [...FILE_TEXT_KEYS].some((key) => mayMean(sent, key))
-}
-
-/** Whether a tool changes the one file that it names. */
-export function changesFile(tool: string): boolean {
-  return tool === "edit" || tool === "write"
 }

@@ -1,15 +1,15 @@
 import type { Runtime } from "../../runtime/runtime"
 import { enlargeAdvice } from "./advice"
 import type { Endpoint } from "../../servers/ask-server"
-import type { ModelWindow, Session } from "./model-window"
+import type { ModelWindow } from "./model-window"
 import { readOverflow, type Overflow } from "../../servers/overflow-errors"
 import { fittedReply, wasFittedByOpenCode } from "./reply-room"
 import { finalError, overflowError } from "../../pipeline/wire/errors"
 import type { Failure, Tokens } from "../../pipeline/wire/events"
 import type { ModelRequest } from "../../pipeline/wire/request"
-
-/** A `step` is a request of the agent's loop. `other` is a title or the like, which says nothing about the session. */
-export type RequestKind = "step" | "compaction" | "other"
+import type { RequestKind } from "../../pipeline/pipeline"
+import type { Session } from "../../pipeline/session"
+import { SessionUsage } from "./session-usage"
 
 export interface Outgoing {
   kind: RequestKind
@@ -46,7 +46,7 @@ export class Exchange {
   }
 
   get promptTokens(): number {
-    return Math.max(this.session.usage.estimate(this.request.bytes), this.overflow?.promptTokens ?? 0)
+    return Math.max(this.session.slot(SessionUsage).estimate(this.request.bytes), this.overflow?.promptTokens ?? 0)
   }
 
   /** `request` with the `max_tokens` that fits beside its prompt. */
@@ -55,7 +55,7 @@ export class Exchange {
     const sent = request.maxTokens
     if (!sent) return request
     // Where the window is too small, caution would leave no reply at all.
-    const most = Math.max(likely, this.session.usage.estimate(this.request.bytes, !window.plan.tooSmall))
+    const most = Math.max(likely, this.session.slot(SessionUsage).estimate(this.request.bytes, !window.plan.tooSmall))
     const wanted = wasFittedByOpenCode(window, sent, most) ? window.plan.maxReply : sent
     return request.withMaxTokens(fittedReply(window, wanted, { likely, most }))
   }
@@ -78,7 +78,8 @@ export class Exchange {
 
     // A small request that others crowded out loses nothing by waiting for OpenCode's own retry.
     const isBystander = overflow.isShared && this.promptTokens < (window.known.size ?? 0) / 2
-    if (isBystander && head?.status === 500 && session.usage.crowdedOut++ < MAX_CROWDED_OUT) this.overflow = undefined
+    if (isBystander && head?.status === 500 && session.slot(SessionUsage).crowdedOut++ < MAX_CROWDED_OUT)
+      this.overflow = undefined
   }
 
   /** The error that OpenCode is to get in place of an overflow. */
@@ -87,11 +88,12 @@ export class Exchange {
     if (!overflow || this.request.kind === "other") return undefined
     const { compactionGuard, recoverOverflow } = this.runtime.settings
     const size = overflow.window ?? window.known.loaded
-    const { ownPrompt = 0 } = session.usage
+    const { ownPrompt = 0 } = session.slot(SessionUsage)
     // 2.x tries one compaction for each step. 1.x would go on for ever; its second drops the message that it replayed.
     const compactions = window.model.rules.major === 1 ? 2 : 1
     const isHopeless =
-      this.request.kind === "step" && (++session.usage.overflows > compactions || ownPrompt >= (size ?? Infinity))
+      this.request.kind === "step" &&
+      (++session.slot(SessionUsage).overflows > compactions || ownPrompt >= (size ?? Infinity))
     const action = isHopeless && compactionGuard ? "stop" : recoverOverflow ? "compact" : "none"
     window.report.log("overflow", { window: overflow.window, action })
     if (action !== "stop") return action === "compact" ? overflowError(overflow.message) : undefined
@@ -112,11 +114,11 @@ export class Exchange {
 
     const isCounted = reported.prompt > 0 && !this.wasTruncated(reported)
     const usage = isCounted ? reported : { ...reported, prompt: this.promptTokens }
-    if (isCounted) session.usage.measured = { bytes: request.bytes, tokens: reported.prompt }
+    if (isCounted) session.slot(SessionUsage).measured = { bytes: request.bytes, tokens: reported.prompt }
     // A count can include what the server dropped, so it only overrules a window that is of no use anyway.
     if (window.plan.tooSmall) window.known.accepted(reported.prompt)
-    session.usage.replied(usage, window.plan.compactAt)
-    const depth = session.usage.emptyCallDepth(usage.prompt)
+    session.slot(SessionUsage).replied(usage, window.plan.compactAt)
+    const depth = session.slot(SessionUsage).emptyCallDepth(usage.prompt)
     if (depth && compactOnEmptyCalls) window.emptyCalls(session, depth)
     await window.replan(session)
     // Not sooner: until the server has answered, its window may be another client's, or a proxy's mistake.

@@ -6,7 +6,8 @@ import { StoredPoint } from "./lowered-point"
 import { planLimits, USUAL_OWN_PROMPT, type Facts, type Plan } from "./plan-limits"
 import { WindowReport } from "./report"
 import { ServerProbe } from "./server-probe"
-import type { SessionUsage } from "./session-usage"
+import type { Session } from "../../pipeline/session"
+import { SessionUsage } from "./session-usage"
 
 /** One model, as a host describes it. */
 export interface ManagedModel extends Pick<Facts, "declared" | "catalogue"> {
@@ -18,11 +19,6 @@ export interface ManagedModel extends Pick<Facts, "declared" | "catalogue"> {
   rules: CompactionRules
   /** Gives OpenCode the plan's limit. With no plan, OpenCode's own goes back in force. */
   apply(plan: Plan | undefined): void | Promise<void>
-}
-
-export interface Session {
-  id: string
-  usage: SessionUsage
 }
 
 /** Failures from 80,000 tokens give 60,000, as in the default. */
@@ -77,7 +73,7 @@ export class ModelWindow {
   async beforeUnreadStep(session: Session, endpoint: Endpoint | undefined): Promise<void> {
     const { hosted, providerID, declared } = this.model
     if (endpoint && !hosted && !this.runtime.settings.excludeProviders.includes(providerID)) {
-      session.usage.ownPrompt = USUAL_OWN_PROMPT
+      session.slot(SessionUsage).ownPrompt = USUAL_OWN_PROMPT
       this.servedFrom(endpoint).probe?.betweenRequests(endpoint)
       if (!declared?.context) await this.probe?.settled
     }
@@ -123,7 +119,7 @@ export class ModelWindow {
     const { setBy, compactAt } = this.plan
     this.report.compacted(session)
     // A session that one large result carried over the point says nothing about calls near it.
-    if (session.usage.takeSoundDepth() < compactAt / 2 || setBy !== "lowered") return
+    if (session.slot(SessionUsage).takeSoundDepth() < compactAt / 2 || setBy !== "lowered") return
     const before = this.lowered?.compactAt
     const usual = planLimits({ ...this.facts(session), lowered: undefined }, this.model.rules).compactAt
     this.lowered?.passed(usual)
@@ -133,7 +129,7 @@ export class ModelWindow {
 
   /** Whether the session would only compact again if it went on. If so, the user is told. */
   isStalled(session: Session): boolean {
-    const isStalled = this.runtime.settings.compactionGuard && session.usage.stalls >= MAX_STALLS
+    const isStalled = this.runtime.settings.compactionGuard && session.slot(SessionUsage).stalls >= MAX_STALLS
     if (isStalled) this.report.stalled(session)
     return isStalled
   }
@@ -141,7 +137,7 @@ export class ModelWindow {
   facts(session?: Session): Facts {
     const { compactAt, compactionGuard } = this.runtime.settings
     const { declared, catalogue, hosted } = this.model
-    const usage = compactionGuard && session?.usage.model === this ? session.usage : undefined
+    const usage = compactionGuard && session?.slot(SessionUsage).model === this ? session.slot(SessionUsage) : undefined
     return {
       declared,
       catalogue,

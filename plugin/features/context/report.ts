@@ -1,9 +1,11 @@
 import type { LogFields } from "../../runtime/log"
 import type { Runtime } from "../../runtime/runtime"
 import { withCompactionPoint } from "./compaction-point"
-import type { ModelWindow, Session } from "./model-window"
+import type { ModelWindow } from "./model-window"
 import { Notices } from "./notices"
 import { planLimits, type Plan } from "./plan-limits"
+import type { Session } from "../../pipeline/session"
+import { SessionUsage } from "./session-usage"
 
 /** Logs what happens to one model's window, and tells the user what they need to know, once. */
 export class WindowReport {
@@ -81,7 +83,7 @@ export class WindowReport {
 
   tooSmall(session: Session, size: number): void {
     const { plan, probe } = this.window
-    const needed = Math.max(session.usage.ownPrompt ?? 0, session.usage.stalledAt ?? 0)
+    const needed = Math.max(session.slot(SessionUsage).ownPrompt ?? 0, session.slot(SessionUsage).stalledAt ?? 0)
     const isDeclared = plan.source === "declared" && plan.window <= size
     this.logChange("window-too-small", { window: size, server: probe?.server })
     this.tell(session, `too-small ${size}`, this.notices.tooSmall(size, needed, probe?.server, isDeclared))

@@ -1,4 +1,5 @@
 import type { Tokens } from "../../pipeline/wire/events"
+import type { Slot } from "../../pipeline/session"
 
 /** Before this, empty calls say more about the chat template than about the context. */
 const DEEP_TOKENS = 32_000
@@ -13,7 +14,7 @@ export function tokensIn(bytes: number): number {
 }
 
 /** What has been seen of one session's context: its size, its compactions and its empty calls. */
-export class SessionUsage {
+export class SessionUsage implements Slot {
   /** The model that takes the session's steps. Another may write its title or its summaries. */
   model: object | undefined
   /** See `Facts`. */
@@ -39,7 +40,7 @@ export class SessionUsage {
   private soundDepth: number | "failed" = 0
   private compactedSoundAt = 0
 
-  promptStarted(): void {
+  onPrompt(): void {
     this.ownPrompt = undefined
     this.stepsSinceCompaction = undefined
     this.stalls = this.overflows = 0
@@ -77,7 +78,7 @@ export class SessionUsage {
   }
 
   /** How deep a call was is known only when its reply ends. */
-  called(empty: boolean): void {
+  onCall(empty: boolean): void {
     if (this.unplacedCalls.length < 1000) this.unplacedCalls.push(empty)
   }
 

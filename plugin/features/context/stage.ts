@@ -1,21 +1,21 @@
 import type { Runtime } from "../../runtime/runtime"
 import { Exchange } from "./exchange"
 import type { ModelWindow } from "./model-window"
-import { tokensIn } from "./session-usage"
+import { SessionUsage, tokensIn } from "./session-usage"
 import { SmallerRequests } from "./smaller-request"
 import type { Ask, Event, Tokens } from "../../pipeline/wire/events"
 import { usageEvent } from "../../pipeline/wire/make-events"
-import type { Turn } from "../../pipeline/pipeline"
+import type { RequestContext } from "../../pipeline/pipeline"
 
 /** Fits a request to the model's window, and learns from the reply. */
-export function fitWindow(runtime: Runtime, window: ModelWindow, next: Ask, turn: Turn): Ask {
-  const { session, kind } = turn
+export function fitWindow(runtime: Runtime, window: ModelWindow, next: Ask, context: RequestContext): Ask {
+  const { session, kind } = context
   const logged = (error: unknown) => runtime.failed("context-request", error)
 
   return async (whole, signal, emit) => {
-    if (kind === "step") session.usage.ownPrompt ??= tokensIn(whole.ownBytes)
-    if (kind === "step") session.window = window
-    const endpoint = { ...turn.endpoint, model: window.model.apiID }
+    if (kind === "step") session.slot(SessionUsage).ownPrompt ??= tokensIn(whole.ownBytes)
+    if (kind === "step") session.window = window.plan.source === "default" ? undefined : window.plan.window
+    const endpoint = { ...context.endpoint, model: window.model.apiID }
     const exchange = new Exchange(runtime, window, session, { kind, endpoint, bytes: whole.bytes })
     await exchange.open().catch(logged)
     const smaller = new SmallerRequests(exchange, whole)

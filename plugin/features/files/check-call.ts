@@ -1,5 +1,4 @@
 import path from "node:path"
-import { changesFile } from "../calls/vocabulary"
 import { checkEdit, type EditQuirks } from "./check-edit"
 import { checkPath } from "./check-path"
 import { checkWrite } from "./check-write"
@@ -9,6 +8,7 @@ import { contains } from "./paths/segments"
 import { noteFor, refused, UNCHANGED, type MendKind, type Verdict } from "./verdict"
 import { filesNamed, kindOf, list, readText, realPath } from "./disk"
 import { Permissions, type Rule } from "./permissions"
+import { changesFile } from "../../pipeline/built-in-tools"
 
 /** What differs between the majors' file tools. */
 export interface FileTools extends EditQuirks {

@@ -1,11 +1,12 @@
 import { setTimeout } from "node:timers/promises"
-import { changesFile } from "../calls/vocabulary"
 import { isRecord } from "../../runtime/json-schema"
 import type { Runtime } from "../../runtime/runtime"
-import type { RunningFileCall, Session, ToolCall } from "../../pipeline/session"
+import type { Session, ToolCall } from "../../pipeline/session"
 import type { FileTools } from "./check-call"
 import { realPath, restoreEndings } from "./disk"
 import type { Rule } from "./permissions"
+import { changesFile } from "../../pipeline/built-in-tools"
+import { FileState, type RunningFileCall } from "./state"
 
 /** In case OpenCode never reports the end of a call, or the user leaves its prompt open. */
 const MAX_WAIT_MS = 60_000
@@ -32,9 +33,9 @@ export class FileGuard {
     const key = ["read", "edit", "write"].includes(tool) ? tools.pathKey : isSearch && "path"
     const given = key && isRecord(args) && args[key]
     // Calls can start together, and each must find the files as the one before leaves them.
-    const changes = session.fileCalls.filter((each) => changesFile(each.tool))
+    const changes = session.slot(FileState).fileCalls.filter((each) => changesFile(each.tool))
     // Nor may a read show what a later call writes.
-    const reads = isEdit ? session.fileCalls.filter((each) => each.tool === "read") : []
+    const reads = isEdit ? session.slot(FileState).fileCalls.filter((each) => each.tool === "read") : []
     const hasPath = key && isRecord(args) && typeof given === "string" && given.trim()
     if (!hasPath) return within(HEAD_START_MS, changes.map(endOf))
     const running = start(call, tools.resolve(given))
@@ -49,7 +50,7 @@ export class FileGuard {
           within(HEAD_START_MS, reads.map(endIfOnFile)),
         ])
       }
-      const wasRead = (file: string) => session.filesRead.has(realPath(file))
+      const wasRead = (file: string) => session.slot(FileState).filesRead.has(realPath(file))
       return checkCall({ tool, args, key, given, rules, waitFor, wasRead }, tools)
     }
     const verdict = await check().catch((error: unknown) => runtime.failed("files", error))
@@ -70,29 +71,29 @@ export class FileGuard {
 
   /** Gives the line to add to the result, if any. */
   succeeded(session: Session, id: string): string | undefined {
-    const running = session.fileCalls.find((each) => each.id === id)
+    const running = session.slot(FileState).fileCalls.find((each) => each.id === id)
     if (!running) return undefined
     const { tool, file, endings, note } = running
-    if (tool === "read") session.filesRead.add(realPath(file))
+    if (tool === "read") session.slot(FileState).filesRead.add(realPath(file))
     if (endings !== undefined) this.runtime.guard("files", () => restoreEndings(file, endings))
     end(session, running)
     return note
   }
 
   failed(session: Session, id: string): void {
-    const running = session.fileCalls.find((each) => each.id === id)
+    const running = session.slot(FileState).fileCalls.find((each) => each.id === id)
     if (running) end(session, running)
   }
 }
 
 function start({ session, id, tool }: ToolCall, file: string): RunningFileCall {
   const running = { id, tool, file, checked: signal(), ended: signal() }
-  session.fileCalls.push(running)
+  session.slot(FileState).fileCalls.push(running)
   return running
 }
 
 function end(session: Session, running: RunningFileCall): void {
-  session.fileCalls = session.fileCalls.filter((each) => each !== running)
+  session.slot(FileState).fileCalls = session.slot(FileState).fileCalls.filter((each) => each !== running)
   running.ended.resolve()
 }
 

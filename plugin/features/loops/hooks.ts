@@ -1,8 +1,9 @@
 import { createHash } from "node:crypto"
-import { BUILT_IN_TOOLS, SHELL_TOOLS } from "../calls/vocabulary"
 import type { Runtime } from "../../runtime/runtime"
 import { LIMITS, type Limit } from "./loop-limit"
 import type { ToolCall } from "../../pipeline/session"
+import { BUILT_IN_TOOLS, SHELL_TOOLS } from "../../pipeline/built-in-tools"
+import { LoopState } from "./state"
 
 /** Durations, and the name of the file that OpenCode saves a long output in, differ between two runs of the same. */
 const INCIDENTAL = /\d(?:\.\d+ ?m?s|\d{0,5} ?ms)\b|\btool_\w{20,}/g
@@ -18,7 +19,7 @@ const OTHER_WAYS = new Map([
 
 /** Counts a result towards the loop limit. Gives the warning to add to it, if one is due. */
 export function countResult(runtime: Runtime, call: ToolCall, result: string): string | undefined {
-  const identity = call.session.admitted.get(call.id)?.identity ?? ""
+  const identity = call.session.slot(LoopState).admitted.get(call.id)?.identity ?? ""
   const isPatient = !BUILT_IN_TOOLS.has(call.tool) || (SHELL_TOOLS.has(call.tool) && LONG_SLEEP.test(identity))
   const limit = isPatient ? LIMITS.patient : LIMITS.usual
   const cause = (times: number) => `gave the same result ${times} times, with nothing changed in between`
@@ -36,7 +37,7 @@ export function countFailure(
   call: ToolCall,
   failure: { message: string; cause: string; limit?: Limit },
 ): string | undefined {
-  const identity = call.session.admitted.get(call.id)?.identity ?? ""
+  const identity = call.session.slot(LoopState).admitted.get(call.id)?.identity ?? ""
   const cause = (times: number) => `failed ${times} times in a row in the same way (${failure.cause})`
   const times = count(runtime, call, `${identity}\n${failure.message}`, failure.limit ?? LIMITS.usual, cause)
   if (!times) return undefined
@@ -56,7 +57,8 @@ function count(
   cause: (times: number) => string,
 ): number | undefined {
   if (!runtime.settings.loopGuard) return undefined
-  const { loop, model } = session
+  const { model } = session
+  const { loop } = session.slot(LoopState)
   const { times, isOver } = loop.note(createHash("sha256").update(`${tool}\n${outcome}`).digest("base64"), limit)
   if (times === limit.warnAt) runtime.log("loop-warned", { tool, model })
   if (isOver && loop.stop === undefined) {

@@ -1,6 +1,4 @@
 import { Recent } from "../../runtime/recent"
-import { closingReply } from "../../pipeline/wire/make-events"
-import type { Stage } from "../../pipeline/pipeline"
 
 /** At which repeat of a call and its result the model is warned, and at which the turn ends. */
 export interface Limit {
@@ -18,12 +16,6 @@ export const LIMITS = {
 
 /** Enough for a cycle of five replies, with a few calls in each. */
 const REMEMBERED_CALLS = 16
-
-/** Ends the turn with a reply of our own, once the session has reached the limit. */
-export const stopLoops: Stage = (next, { session, kind }) => {
-  const notice = kind === "step" && session.loop.takeStop()
-  return notice ? async () => closingReply(notice) : next
-}
 
 /** Counts a session's repeats since its last progress: a call, or a result, that had not been seen lately. */
 export class LoopLimit {

@@ -1,9 +1,10 @@
 import fs from "node:fs"
 import path from "node:path"
 import type { Call } from "../calls/mend-call"
-import { READ_ONLY_TOOLS, SHELL_TOOLS } from "../calls/vocabulary"
 import { isRecord } from "../../runtime/json-schema"
 import type { ToolCall } from "../../pipeline/session"
+import { READ_ONLY_TOOLS, SHELL_TOOLS } from "../../pipeline/built-in-tools"
+import { LoopState } from "./state"
 
 const TWIN =
   "This call is identical to the one before it in your reply, so it was run only once. " +
@@ -43,9 +44,9 @@ export function repeatRefusal(
   args: unknown,
   directory: string,
 ): string | undefined {
-  const isTwin = [...session.admitted.values()].at(-1)?.identity === identity
+  const isTwin = [...session.slot(LoopState).admitted.values()].at(-1)?.identity === identity
   if (isTwin && !READ_ONLY_TOOLS.has(tool)) return TWIN
-  const insert = session.inserts.get(identity) && insertOf(tool, args)
+  const insert = session.slot(LoopState).inserts.get(identity) && insertOf(tool, args)
   const file = insert && path.resolve(directory, insert.file)
   if (!insert || !file || !fs.existsSync(file)) return undefined
   // The edit may have landed with the file's own indentation and line endings.

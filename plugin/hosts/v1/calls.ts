@@ -1,10 +1,16 @@
 import { isRecord } from "../../runtime/json-schema"
 import { offer, type Tool } from "../../features/calls/tools"
 import { useCallStages } from "../call-stages"
-import { admitCall, callFailed, callSucceeded } from "../../features/calls/hooks"
+import { admitCall, callFailed, callSucceeded, takeInterruption } from "../../features/calls/hooks"
 import { fromEffectSchema } from "./effect-schema"
 import { kindOf } from "./fetch-pipeline"
 import type { Feature } from "./mount"
+import { CallState } from "../../features/calls/state"
+
+/** Advice for a tool's own failure. No hook can change the stored error, so it is added to each later request. */
+class FailureAdvice {
+  readonly byPart = new Map<string, string | undefined>()
+}
 
 export const calls: Feature = (runtime, { client, directory }, pipeline) => {
   if (!runtime.settings.repair) return {}
@@ -15,8 +21,8 @@ export const calls: Feature = (runtime, { client, directory }, pipeline) => {
     async "chat.params"({ sessionID, agent }) {
       if (kindOf(agent) !== "step") return
       const session = pipeline.session(sessionID)
-      session.tools = () => tools
-      const stop = session.takeInterruption()
+      session.slot(CallState).tools = () => tools
+      const stop = takeInterruption(session)
       if (stop === undefined) return
       runtime.notify(stop, { sessionID })
       client.session.abort({ path: { id: sessionID } }).catch((error: unknown) => runtime.failed("abort", error))
@@ -54,13 +60,13 @@ export const calls: Feature = (runtime, { client, directory }, pipeline) => {
       const { part } = event.properties
       if (part.type !== "tool" || part.state.status !== "error") return
       const call = pipeline.call(part.sessionID, part.callID, part.tool)
-      const { advice } = call.session
+      const advice = call.session.slot(FailureAdvice).byPart
       if (!advice.has(part.id)) advice.set(part.id, callFailed(runtime, call, part.state.error))
     },
     async "experimental.chat.messages.transform"(_, { messages }) {
       for (const part of messages.flatMap(({ parts }) => parts)) {
         if (part.type !== "tool" || part.state.status !== "error") continue
-        const warning = pipeline.session(part.sessionID).advice.get(part.id)
+        const warning = pipeline.session(part.sessionID).slot(FailureAdvice).byPart.get(part.id)
         if (warning && !part.state.error.endsWith(warning)) part.state.error += `\n${warning}`
       }
     },

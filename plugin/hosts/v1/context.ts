@@ -8,6 +8,7 @@ import { describeModel, endpointOf, recallWindows, type LiveModel, type LiveProv
 import { promptOf } from "./context-prompt"
 import { kindOf } from "./fetch-pipeline"
 import type { Feature } from "./mount"
+import { SessionUsage } from "../../features/context/session-usage"
 
 /** The types promise a wrapper, which only some hooks get. */
 type HookProvider = LiveProvider & { info?: LiveProvider }
@@ -19,9 +20,9 @@ export const context: Feature = (runtime, _, pipeline): Hooks => {
   const models = new Map<string, LiveModel>()
   let config: Config = {}
 
-  pipeline.use("window", (next, turn) => {
-    const window = windows.get(turn.model)
-    return window ? fitWindow(runtime, window, next, turn) : next
+  pipeline.use("window", (next, context) => {
+    const window = windows.get(context.model)
+    return window ? fitWindow(runtime, window, next, context) : next
   })
 
   function windowOf(model: LiveModel, provider: HookProvider): ModelWindow {
@@ -41,7 +42,7 @@ export const context: Feature = (runtime, _, pipeline): Hooks => {
 
     "experimental.chat.messages.transform": runtime.safely("context", (_, { messages }) => {
       const id = messages.at(-1)?.info.sessionID
-      if (id) pipeline.session(id).usage.recordedPrompt = promptOf(messages)
+      if (id) pipeline.session(id).slot(SessionUsage).recordedPrompt = promptOf(messages)
     }),
 
     "chat.params": runtime.safely("context", async ({ sessionID, agent, model, provider }, params) => {
@@ -50,16 +51,17 @@ export const context: Feature = (runtime, _, pipeline): Hooks => {
       const window = windowOf(model, provider)
       const before = maxOutput(model.limit, window.model.rules)
       const [isStep, isRead] = [kindOf(agent) === "step", pipeline.reads(model)]
-      if (isStep) session.usage.stepStarted(window)
+      if (isStep) session.slot(SessionUsage).stepStarted(window)
       if (isStep && !isRead) await window.beforeUnreadStep(session, endpointOf(model, provider.info ?? provider))
       else await window.replan(session, isNew && isRead)
       // Any other number is one that another plugin chose.
       if (params.maxOutputTokens !== before) return
-      const prompt = isStep ? session.usage.recordedPrompt : undefined
+      const prompt = isStep ? session.slot(SessionUsage).recordedPrompt : undefined
       params.maxOutputTokens = isRead ? window.plan.maxReply : unreadReply(window, prompt)
     }),
 
-    "experimental.session.compacting": async ({ sessionID }) => pipeline.session(sessionID).usage.compactionStarted(),
+    "experimental.session.compacting": async ({ sessionID }) =>
+      pipeline.session(sessionID).slot(SessionUsage).compactionStarted(),
 
     "experimental.compaction.autocontinue": runtime.safely("context", (compaction, next) => {
       if (compaction.overflow) return

@@ -8,6 +8,7 @@ import type { Result, Trimmer } from "../../features/diagnostics/trimmer"
 import { dataDirectory } from "../../runtime/paths"
 import type { Runtime } from "../../runtime/runtime"
 import type { Feature } from "./mount"
+import { EditedFiles } from "../../features/diagnostics/state"
 
 type Event = Parameters<NonNullable<Hooks["event"]>>[0]["event"]
 
@@ -37,7 +38,11 @@ export const diagnostics: Feature = (runtime, { directory }, pipeline) => {
       file,
       label,
       before: textsBefore.get(args)?.get(file),
-      racing: pipeline.session(sessionID).edited.filter((each) => each === file).length > 1,
+      racing:
+        pipeline
+          .session(sessionID)
+          .slot(EditedFiles)
+          .files.filter((each) => each === file).length > 1,
     })
     if (!Array.isArray(files)) return filesNamedIn(args, directory).map((file) => editOf(file, "this file"))
     return files.map(({ filePath, relativePath, type, movePath }) => ({
@@ -55,7 +60,10 @@ export const diagnostics: Feature = (runtime, { directory }, pipeline) => {
       const files = filesNamedIn(args, directory)
       if (!files.length) return
       textsBefore.set(args, new Map(files.map((file) => [file, readText(file)])))
-      pipeline.session(sessionID).edited.push(...files)
+      pipeline
+        .session(sessionID)
+        .slot(EditedFiles)
+        .files.push(...files)
     }),
 
     "tool.execute.after": runtime.safely("diagnostics", async ({ tool, sessionID, args }, result) => {

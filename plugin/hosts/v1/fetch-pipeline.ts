@@ -2,9 +2,7 @@ import type { Config, Hooks } from "@opencode-ai/plugin"
 import { Recent } from "../../runtime/recent"
 import type { Runtime } from "../../runtime/runtime"
 import { isPatientWith } from "../../pipeline/keep-alive"
-import { Pipeline, type Turn } from "../../pipeline/pipeline"
-import { compactionRules, maxOutput } from "../../features/context/compaction-point"
-import type { RequestKind } from "../../features/context/exchange"
+import { Pipeline, type RequestContext, type RequestKind } from "../../pipeline/pipeline"
 import { splitModelURL } from "../../pipeline/wire/request"
 import { RequestReader } from "../../pipeline/wire/request-reader"
 import { isOpenModel, providersToWrap } from "./providers"
@@ -27,7 +25,7 @@ export class FetchPipeline extends Pipeline {
   private config: Config = {}
   private hasGlobalFetch = false
   private readonly requests = new RequestReader()
-  private readonly tickets = new Recent<string, Omit<Turn, "endpoint">>(MAX_OPEN_REQUESTS)
+  private readonly tickets = new Recent<string, Omit<RequestContext, "endpoint">>(MAX_OPEN_REQUESTS)
 
   constructor(private readonly runtime: Runtime) {
     super()
@@ -37,14 +35,13 @@ export class FetchPipeline extends Pipeline {
     config: async (config) => this.wrapProviders(config),
     "chat.message": async ({ sessionID }) => this.session(sessionID).promptStarted(),
     "chat.params": async ({ sessionID, agent, model }) => {
-      if (kindOf(agent) === "step") this.session(sessionID).stepStarted(model)
+      if (kindOf(agent) === "step") this.session(sessionID).stepStarted(model, agent)
     },
     "chat.headers": async ({ sessionID, agent, model }, { headers }) => {
       if (!this.reads(model)) return
       if (!this.wrapped.includes(model.providerID)) this.wrapGlobalFetch()
-      const assumedOutput = maxOutput(model.limit, compactionRules(1, []))
       const id = (headers[TICKET_HEADER] = crypto.randomUUID())
-      this.tickets.set(id, { session: this.session(sessionID), kind: kindOf(agent), model, assumedOutput })
+      this.tickets.set(id, { session: this.session(sessionID), kind: kindOf(agent), model })
     },
   }
 
@@ -88,8 +85,8 @@ export class FetchPipeline extends Pipeline {
       if (!request || !baseURL) return next(input, plain)
       const connection = { ...this.config.provider?.[ticket.model.providerID]?.options, baseURL }
       const isPatient = this.runtime.settings.mendRequests && isPatientWith(connection)
-      const turn = { ...ticket, isPatient, endpoint: { baseURL, headers, fetch: next } }
-      return this.respond(turn, request, (body, signal) => next(input, { ...plain, body, signal }), plain.signal)
+      const context = { ...ticket, isPatient, endpoint: { baseURL, headers, fetch: next } }
+      return this.respond(context, request, (body, signal) => next(input, { ...plain, body, signal }), plain.signal)
     }
   }
 }

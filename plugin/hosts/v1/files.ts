@@ -2,7 +2,6 @@ import path from "node:path"
 import type { PluginInput } from "@opencode-ai/plugin"
 import { FileGuard } from "../../features/files/guard"
 import type { Effect, Rule } from "../../features/files/permissions"
-import { kindOf } from "./fetch-pipeline"
 import type { Feature } from "./mount"
 
 /** The rules as the server gives them. The types of its client still describe an older form. */
@@ -27,9 +26,6 @@ export const files: Feature = (runtime, { client, directory, worktree }, pipelin
   const rulesOf = ruleReader(client)
 
   return {
-    async "chat.params"({ sessionID, agent }) {
-      if (kindOf(agent) === "step") pipeline.session(sessionID).agent = agent
-    },
     async "tool.execute.before"({ sessionID, callID, tool }, { args }) {
       const call = pipeline.call(sessionID, callID, tool)
       const changes = await guard.admit(call, args, () => rulesOf(sessionID, call.session.agent))

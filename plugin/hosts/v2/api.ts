@@ -1,5 +1,3 @@
-import type { Rule } from "../../features/files/permissions"
-
 /**
  * The part of OpenCode 2.x's plugin context that toolmend uses.
  * Declared here because `@opencode/plugin` brings 400 MB of dependencies for a few types.
@@ -78,6 +76,13 @@ export interface StoredMessage {
   content?: { id?: string; name?: string; state?: { input?: unknown } }[]
 }
 
+/** A permission rule. */
+interface Rule {
+  action: string
+  resource: string
+  effect: "allow" | "ask" | "deny"
+}
+
 interface SyntheticMessage {
   sessionID: string
   text: string
@@ -104,6 +109,7 @@ export interface RequestMessage {
 }
 
 interface RequestDraft {
+  readonly agent: string
   readonly sessionID: string
   readonly model: ModelRef
   messages: RequestMessage[]

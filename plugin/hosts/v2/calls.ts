@@ -1,16 +1,19 @@
 import { offer } from "../../features/calls/tools"
 import { useCallStages } from "../call-stages"
-import { admitCall, callFailed, callSucceeded } from "../../features/calls/hooks"
+import { admitCall, callFailed, callSucceeded, takeInterruption } from "../../features/calls/hooks"
 import type { Feature } from "./mount"
+import { CallState } from "../../features/calls/state"
 
 export const calls: Feature = async (runtime, { session, tool, location }, pipeline) => {
   if (!runtime.settings.repair) return
   useCallStages(runtime, pipeline)
+  pipeline.listeners.onRefusal = (call, message) => callFailed(runtime, call, message)
 
   await session.hook("context", ({ sessionID, tools }) => {
     const state = pipeline.session(sessionID)
-    state.tools = () => new Map(Object.entries(tools).map(([name, { input }]) => [name, offer(name, () => input)]))
-    const stop = state.takeInterruption()
+    state.slot(CallState).tools = () =>
+      new Map(Object.entries(tools).map(([name, { input }]) => [name, offer(name, () => input)]))
+    const stop = takeInterruption(state)
     if (stop === undefined) return
     runtime.notify(stop, { sessionID })
     session.interrupt({ sessionID }).catch((error: unknown) => runtime.failed("abort", error))
@@ -30,7 +33,9 @@ export const calls: Feature = async (runtime, { session, tool, location }, pipel
 
   await tool.hook("execute.before", async (call) => {
     const { sessionID, id } = call
-    const sent = pipeline.session(sessionID).isMended ? undefined : await asSent(sessionID, id, call.tool)
+    const sent = pipeline.session(sessionID).slot(CallState).wasCheckedInStream
+      ? undefined
+      : await asSent(sessionID, id, call.tool)
     call.input =
       admitCall(runtime, pipeline.call(sessionID, id, call.tool), sent ?? call.input, location.directory) ?? call.input
   })

@@ -9,6 +9,7 @@ import { readCompactionRules } from "./context-config"
 import { ModelLimits, type Inspected } from "./context-limits"
 import { isRead, kindOf } from "./http-pipeline"
 import type { Feature } from "./mount"
+import { SessionUsage } from "../../features/context/session-usage"
 
 /** Keeps the context inside the model's window. */
 export const context: Feature = async (runtime, host, pipeline) => {
@@ -19,9 +20,9 @@ export const context: Feature = async (runtime, host, pipeline) => {
   const { directory, project } = host.location
   const rules: CompactionRules = { major: 2 }
 
-  pipeline.use("window", (next, turn) => {
-    const window = windows.get(turn.model)
-    return window ? fitWindow(runtime, window, next, turn) : next
+  pipeline.use("window", (next, context) => {
+    const window = windows.get(context.model)
+    return window ? fitWindow(runtime, window, next, context) : next
   })
 
   async function windowOf(ref: ModelRef, baseURL: string): Promise<ModelWindow> {
@@ -44,7 +45,7 @@ export const context: Feature = async (runtime, host, pipeline) => {
     const { request, model, sessionID } = event
     const [session, isStep] = [pipeline.session(sessionID), kindOf(event) === "step"]
     const window = await windowOf(model, request.url)
-    if (isStep) session.usage.stepStarted(window)
+    if (isStep) session.slot(SessionUsage).stepStarted(window)
     if (isRead(runtime, event)) return
     const { baseURL } = splitModelURL(request.url)
     const endpoint = baseURL ? { baseURL, headers: request.headers, model: window.model.apiID } : undefined
@@ -53,9 +54,9 @@ export const context: Feature = async (runtime, host, pipeline) => {
 
   async function beforeCompaction({ sessionID, model }: { sessionID: string; model: ModelRef }): Promise<void> {
     const session = pipeline.session(sessionID)
-    session.usage.compactionStarted()
+    session.slot(SessionUsage).compactionStarted()
     const window = windows.get(model)
-    if (!window || session.usage.overflows) return
+    if (!window || session.slot(SessionUsage).overflows) return
     const running = (await host.session.context({ sessionID })).findLast((message) => message.type === "compaction")
     if (running?.status === "running" && running.reason === "auto") window.reachedPoint(session)
   }

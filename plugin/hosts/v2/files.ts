@@ -2,9 +2,19 @@ import os from "node:os"
 import path from "node:path"
 import { contains } from "../../features/files/paths/segments"
 import { isRecord } from "../../runtime/json-schema"
-import { callFailed } from "../../features/calls/hooks"
 import { FileGuard } from "../../features/files/guard"
 import type { Feature } from "./mount"
+import type { Slot } from "../../pipeline/session"
+
+/** Spares a search of the whole history at each step, while it is known to hold no refusal that quotes a file. */
+class QuotedLines implements Slot {
+  mayBeInHistory = true
+
+  /** An undo or a redo may have changed the history. */
+  onPrompt(): void {
+    this.mayBeInHistory = true
+  }
+}
 
 export const files: Feature = async (runtime, { location, agent, session, tool }, pipeline) => {
   if (!runtime.settings.fileGuard) return
@@ -35,9 +45,9 @@ export const files: Feature = async (runtime, { location, agent, session, tool }
       return [...ofAgent.data.permissions, ...(ofSession.permissions ?? [])]
     }
     const changes = await guard.admit(starting, call.input, rules).catch((refusal: Error) => {
-      starting.session.mayQuoteLines = true
+      starting.session.slot(QuotedLines).mayBeInHistory = true
       // No hook follows a refusal on 2.x, so the loop guard hears of it here.
-      const warning = runtime.settings.repair && callFailed(runtime, starting, refusal.message)
+      const warning = pipeline.listeners.onRefusal?.(starting, refusal.message)
       throw warning ? new Error(`${refusal.message}\n${warning}`) : refusal
     })
     if (changes) call.input = { ...(call.input as object), ...changes }
@@ -45,9 +55,9 @@ export const files: Feature = async (runtime, { location, agent, session, tool }
 
   // 2.x shows the model an error as JSON. Lines quoted there would be escaped, and copied into the next edit that way.
   await session.hook("context", ({ sessionID, messages }) => {
-    const state = pipeline.session(sessionID)
-    if (!state.mayQuoteLines) return
-    state.mayQuoteLines = false
+    const state = pipeline.session(sessionID).slot(QuotedLines)
+    if (!state.mayBeInHistory) return
+    state.mayBeInHistory = false
     for (const { content } of messages) {
       for (const { name, result } of content) {
         if (name !== "edit" || result?.type !== "error" || !isRecord(result.value)) continue
@@ -55,7 +65,7 @@ export const files: Feature = async (runtime, { location, agent, session, tool }
         const message = isRecord(error) && error.type === "unknown" && error.message
         if (typeof message !== "string" || !/^\d+: /m.test(message)) continue
         result.value = message
-        state.mayQuoteLines = true
+        state.mayBeInHistory = true
       }
     }
   })

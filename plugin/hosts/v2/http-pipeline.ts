@@ -1,7 +1,6 @@
 import { Recent } from "../../runtime/recent"
 import type { Runtime } from "../../runtime/runtime"
-import type { Pipeline } from "../../pipeline/pipeline"
-import type { RequestKind } from "../../features/context/exchange"
+import type { Pipeline, RequestKind } from "../../pipeline/pipeline"
 import type { Send } from "../../pipeline/wire/read-reply"
 import { splitModelURL } from "../../pipeline/wire/request"
 import { RequestReader } from "../../pipeline/wire/request-reader"
@@ -32,10 +31,10 @@ export async function routeRequests(runtime: Runtime, host: Context, pipeline: P
     const request = isRead(runtime, event) && requests.read(event.sessionID, await event.request.clone().text())
     if (!request) return
     const endpoint = { baseURL: splitModelURL(url).baseURL ?? url, headers }
-    const turn = { session: pipeline.session(event.sessionID), kind: kindOf(event), model: event.model, endpoint }
+    const context = { session: pipeline.session(event.sessionID), kind: kindOf(event), model: event.model, endpoint }
     const [ready, answered] = [Promise.withResolvers<string>(), Promise.withResolvers<Response>()]
     let send: Send = (body) => (ready.resolve(body), answered.promise)
-    const reply = pipeline.respond(turn, request, (body, signal) => send(body, signal))
+    const reply = pipeline.respond(context, request, (body, signal) => send(body, signal))
     const body = await Promise.race([ready.promise, reply.then(() => undefined)])
     // A reply of our own is there before anything is sent, but 2.x has to send something.
     if (body === undefined) event.request = new Request("data:text/event-stream,")

@@ -69,7 +69,9 @@ async function start(host: Context, via: "plugin" | "patch", features: Feature[]
     if (complaints.length) runtime.notify(complaints.join("\n"), { sessionID, once: "options" })
     watch.tell(sessionID)
   })
-  await context.session.hook("context", ({ sessionID, model }) => pipeline.session(sessionID).stepStarted(model))
+  await context.session.hook("context", ({ sessionID, model, agent }) =>
+    pipeline.session(sessionID).stepStarted(model, agent),
+  )
   for (const feature of features) await add(feature)
   if (!pipeline.isEmpty) await routeRequests(runtime, context, pipeline)
   await summary(runtime, context, pipeline, notices)

@@ -6,6 +6,11 @@ export const PREFIX = "[toolmend] "
 /** The kinds of stored message that can be the reason for a step. */
 const INPUTS = ["user", "synthetic", "skill", "assistant", "compaction"]
 
+/** Notices that wait for a moment at which they can be shown. */
+class PendingNotices {
+  readonly texts: string[] = []
+}
+
 function isNotice({ role, content }: RequestMessage): boolean {
   return role === "user" && !!content[0]?.text?.startsWith(PREFIX)
 }
@@ -46,7 +51,10 @@ export class Notices {
   }
 
   show(message: string, sessionID: string): void {
-    this.pipeline.session(sessionID).notices.push(PREFIX + message)
+    this.pipeline
+      .session(sessionID)
+      .slot(PendingNotices)
+      .texts.push(PREFIX + message)
     this.context.session
       .wait({ sessionID })
       .then(() => this.post(sessionID))
@@ -72,7 +80,7 @@ export class Notices {
   }
 
   private async post(sessionID: string): Promise<void> {
-    for (const text of this.pipeline.session(sessionID).notices.splice(0)) {
+    for (const text of this.pipeline.session(sessionID).slot(PendingNotices).texts.splice(0)) {
       await this.context.session.synthetic({ sessionID, text, description: text, resume: false }).catch(this.failed)
     }
   }

@@ -32,8 +32,8 @@ export interface CallPiece {
   id?: string
   name: string
   arguments: string
-  /** The arguments came as an object, and not as text. */
-  wasObject?: boolean
+  /** Set if the arguments came as an object and not as text: the JSON that holds them, and their path in it. */
+  sentAsObject?: { json: string; path: (string | number)[] }
   /** A server's own fields, such as a thought signature that it wants back. */
   extras?: Record<string, unknown>
 }

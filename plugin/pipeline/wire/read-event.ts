@@ -1,5 +1,3 @@
-import { Scanner } from "../../features/calls/json/scanner"
-import { toJson, type Tree } from "../../features/calls/json/tree"
 import type { CallDelta, Chunk, Delta } from "./chat"
 import { failure } from "./errors"
 import type { CallPiece, Event, Finish } from "./events"
@@ -114,23 +112,11 @@ function pieceOf(call: CallDelta, data: string, position: number): CallPiece {
     index: typeof index === "number" ? index : undefined,
     id: typeof id === "string" && id !== "" ? id : undefined,
     name: typeof parts?.name === "string" ? parts.name : "",
-    arguments: typeof sent === "string" ? sent : (spelledArguments(data, position) ?? JSON.stringify(sent)),
-    wasObject: typeof sent !== "string",
+    arguments: typeof sent === "string" ? sent : JSON.stringify(sent),
+    sentAsObject:
+      typeof sent === "string"
+        ? undefined
+        : { json: data, path: ["choices", 0, "delta", "tool_calls", position, "function", "arguments"] },
     extras,
-  }
-}
-
-/** Arguments that came as an object, read again from the event's text, since parsing has turned `1.10` into 1.1. */
-function spelledArguments(data: string, position: number): string | undefined {
-  const step = (tree: Tree | undefined, key: string | number) => {
-    if (typeof key === "number") return Array.isArray(tree) ? tree[key] : undefined
-    return tree instanceof Map ? tree.get(key) : undefined
-  }
-  try {
-    const path = ["choices", 0, "delta", "tool_calls", position, "function", "arguments"]
-    const tree = path.reduce(step, new Scanner(data).value())
-    return tree === undefined ? undefined : toJson(tree)
-  } catch {
-    return undefined
   }
 }

@@ -3,6 +3,7 @@ import { admitCall } from "../../../plugin/features/calls/hooks"
 import { pipelineWith } from "../../support/pipeline"
 import { eventsOf } from "../../../scripts/sandbox/scripted-model"
 import { requestOffering } from "../../support/tools"
+import { LoopState } from "../../../plugin/features/loops/state"
 
 function sessionsWith(options = {}, log?) {
   const { runtime, pipeline, respond } = pipelineWith(options, log)
@@ -10,7 +11,7 @@ function sessionsWith(options = {}, log?) {
     const events = eventsOf({ calls: calls.map((args) => ({ name: "write", args })) })
     return (await respond(requestOffering(), async () => new Response(events.join("")), { session })).text()
   }
-  const takeStop = (session: string) => pipeline.session(session).loop.takeStop()
+  const takeStop = (session: string) => pipeline.session(session).slot(LoopState).loop.takeStop()
   const refusal = (session: string) => {
     try {
       admitCall(runtime, { session: pipeline.session(session), id: "call_0", tool: "write" }, {}, ".")

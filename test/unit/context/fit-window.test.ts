@@ -1,5 +1,6 @@
 import { describe, expect, test } from "bun:test"
 import { createRuntime } from "../../../plugin/runtime/runtime"
+import { SessionUsage } from "../../../plugin/features/context/session-usage"
 import { resolveSettings } from "../../../plugin/runtime/settings"
 import { fitWindow } from "../../../plugin/features/context/stage"
 import { Pipeline } from "../../../plugin/pipeline/pipeline"
@@ -38,7 +39,7 @@ function stageOf(major: 1 | 2, routes: Routes, declared?) {
     serve = (_count: number) => reply(),
   }) {
     const session = pipeline.session("one")
-    session.usage.stepStarted(window)
+    session.slot(SessionUsage).stepStarted(window)
     const system = { role: "system", content: "abcd".repeat(own) }
     const messages = [system, ...earlier, { role: "user", content: "abcd".repeat(tokens) }]
     const endpoint = { baseURL: "http://127.0.0.1:1/v1", fetch }

@@ -31,7 +31,7 @@ test.each([
 ] as [string, [number, ...boolean[]][], number | undefined][])("empty calls: %s", (_, replies, depth) => {
   const usage = new SessionUsage()
   const depths = replies.map(([prompt, ...calls]) => {
-    for (const empty of calls) usage.called(empty)
+    for (const empty of calls) usage.onCall(empty)
     return usage.emptyCallDepth(prompt)
   })
   expect(depths.at(-1)).toBe(depth)
@@ -65,7 +65,7 @@ test.each([
 ] as const)("the depth to which a session with %s was sound is given once", (_, calls, depth) => {
   const usage = new SessionUsage()
   for (const [prompt, empty] of calls) {
-    usage.called(empty)
+    usage.onCall(empty)
     usage.emptyCallDepth(prompt)
   }
   usage.compactionStarted()

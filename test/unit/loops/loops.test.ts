@@ -3,6 +3,7 @@ import { withoutTwins } from "../../../plugin/features/loops/repeated-calls"
 import { admitCall, callFailed, callSucceeded } from "../../../plugin/features/calls/hooks"
 import { temporaryHomes } from "../../support/cli"
 import { pipelineWith } from "../../support/pipeline"
+import { LoopState } from "../../../plugin/features/loops/state"
 
 type Step = [tool: string, args: object, result: string | Error]
 
@@ -12,7 +13,7 @@ function playCalls(steps: Step[], directory = ".", options = {}) {
   const told: string[] = []
   for (const [tool, args, result] of steps) {
     session.stepStarted({ providerID: "local", id: "m" })
-    if (session.loop.takeStop()) return { told, stopped: true }
+    if (session.slot(LoopState).loop.takeStop()) return { told, stopped: true }
     const call = pipeline.call(session.id, "a", tool)
     try {
       admitCall(runtime, call, args, directory)

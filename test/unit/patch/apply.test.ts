@@ -90,7 +90,7 @@ eachTree((files) => {
 
   test.each([
     ["a line that we wrote", "src/tool/tool.ts", (text) => text.replace("describeInvalidArguments(", "mine(")],
-    ["a file that we added", "src/toolmend/calls/explain.ts", (text) => text + MINE],
+    ["a file that we added", "src/toolmend/features/calls/explain.ts", (text) => text + MINE],
   ])("a later edit to %s is never lost", (_, name, change) => {
     const tree = checkoutOf(files)
     tree.patch("apply")

@@ -3,6 +3,7 @@ import { eventsOf, type Turn } from "../../../scripts/sandbox/scripted-model"
 import { readReply } from "../../support/mend"
 import { pipelineWith } from "../../support/pipeline"
 import { requestOffering } from "../../support/tools"
+import { CallState } from "../../../plugin/features/calls/state"
 
 const history = [
   { role: "system", content: "Be brief." },
@@ -170,7 +171,7 @@ describe("a call that the server's error quotes", () => {
     { ...begun, breaks: inStream(`Failed to parse input at pos 0: ${HERMES}`) },
   ])("runs: %#", async (turn) => {
     const { sent, calls, finish, session } = await ask([turn])
-    expect([sent.length, finish, session.refusals.size]).toEqual([1, "tool_calls", 0])
+    expect([sent.length, finish, session.slot(CallState).refusals.size]).toEqual([1, "tool_calls", 0])
     expect(calls).toMatchObject([{ name: "edit", arguments: ARGS }])
   })
 
@@ -183,7 +184,7 @@ describe("a call that the server's error quotes", () => {
     const { session, raw } = await ask([
       { ...begun, breaks: inStream("does not match the expected peg-native format") },
     ])
-    expect([session.refusals.get("a"), raw]).toEqual([
+    expect([session.slot(CallState).refusals.get("a"), raw]).toEqual([
       expect.stringContaining("could not parse"),
       expect.not.stringContaining('"error"'),
     ])
@@ -206,7 +207,7 @@ test.each([
   const { respond, session } = pipelineWith()
   const { finish } = readReply(await (await respond(requestOffering(), send)).text())
   expect(signals[0].aborted).toBe(true)
-  expect(finish === "stop" ? signals.length : session.refusals.get("a")).toEqual(
+  expect(finish === "stop" ? signals.length : session.slot(CallState).refusals.get("a")).toEqual(
     finish === "stop" ? 2 : expect.stringContaining("repeating"),
   )
 })

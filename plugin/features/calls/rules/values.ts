@@ -3,7 +3,8 @@ import { Refusal } from "../refusal"
 import { wants, type Rule, type Site } from "./rule"
 import { squash } from "./synonyms"
 import { JSON_NUMBER, Literal, toJson, without, type Tree } from "../json/tree"
-import { FILE_TEXT_KEYS, PATH_KEYS, SHELL_TOOLS } from "../vocabulary"
+import { FILE_TEXT_KEYS, PATH_KEYS } from "../vocabulary"
+import { SHELL_TOOLS } from "../../../pipeline/built-in-tools"
 
 const BOOLEANS = new Map(Object.entries({ true: true, yes: true, 1: true, false: false, no: false, 0: false }))
 const MAX_SCALAR_LENGTH = 64

@@ -1,6 +1,7 @@
 import { Unreadable, without, type Tree } from "../json/tree"
 import { squash } from "../rules/synonyms"
-import { BUILT_IN_TOOLS, NAME_KEYS, WRAPPER_KEYS } from "../vocabulary"
+import { NAME_KEYS, WRAPPER_KEYS } from "../vocabulary"
+import { BUILT_IN_TOOLS } from "../../../pipeline/built-in-tools"
 
 const FIRST_KEYS = "name|tool|tool_?[nN]ame|function|type|id|arguments|parameters|args|action|tool_calls?|tool_call_id"
 

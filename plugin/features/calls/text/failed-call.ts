@@ -1,9 +1,9 @@
 import { NAMESPACE } from "../json/tagged-arguments"
-import { BUILT_IN_TOOLS } from "../vocabulary"
 import { MARKER } from "./elements"
 import { readTextCalls } from "./parser"
 import { Prose } from "./prose"
 import { comments, stanceOf, type Channel } from "./stance"
+import { BUILT_IN_TOOLS } from "../../../pipeline/built-in-tools"
 
 const TOOL = `(?:${[...BUILT_IN_TOOLS].join("|")})`
 const TAG_NAMES = "tool(?:_?(?:call|use|code|name)s?)?|function(?:_calls?)?|calls|invoke|parameter|arg_(?:key|value)"

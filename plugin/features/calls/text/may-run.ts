@@ -1,8 +1,8 @@
 import { mendCall } from "../mend-call"
 import { findTool } from "../tool-names"
 import { offer, type Tools } from "../tools"
-import { BUILT_IN_TOOLS, READ_ONLY_TOOLS, SHELL_TOOLS } from "../vocabulary"
 import type { WrittenCall } from "./parser"
+import { BUILT_IN_TOOLS, READ_ONLY_TOOLS, SHELL_TOOLS } from "../../../pipeline/built-in-tools"
 
 export type BareJsonPolicy = "none" | "read-only" | "all"
 
