@@ -1,10 +1,10 @@
 import { isUtf8 } from "node:buffer"
 import fs from "node:fs"
 import path from "node:path"
+import { realPath } from "../../plugin/runtime/disk"
 import { UserError } from "../cli/command"
 import { parseConfig, readConfig, type ConfigFile } from "./config-file"
 import { listing } from "./identify"
-import { realPath } from "./places"
 import { replaceFile } from "./replace-file"
 
 const BACKUP_SUFFIX = /\.toolmend-\d+\.bak$/

@@ -1,6 +1,7 @@
 import fs from "node:fs"
 import os from "node:os"
 import path, { type PlatformPath } from "node:path"
+import { realPath } from "../../plugin/runtime/disk"
 import { configDirectory } from "../../plugin/runtime/paths"
 import { isWithin } from "./specs"
 
@@ -98,8 +99,4 @@ function distinct(places: Place[]): Place[] {
     byTarget.set(target, { ...first, scope, readBy: [...new Set([...first.readBy, ...place.readBy])] })
   }
   return [...byTarget.values()]
-}
-
-export function realPath(file: string): string {
-  return fs.existsSync(file) ? fs.realpathSync(file) : file
 }

@@ -1,4 +1,4 @@
-import { diffArrays } from "diff"
+import { compare } from "../../plugin/runtime/line-diff"
 import type { Content } from "./checkout"
 
 /** What toolmend did, or is about to do, to one file. */
@@ -59,16 +59,11 @@ function linesOf(text: string): string[] {
 }
 
 function splicesOf(from: string[], to: string[]): Splice[] {
-  const splices: Splice[] = []
-  let position = 0
-  for (const { added, removed, value } of diffArrays(from, to)) {
-    const start = position
-    if (!added) position += value.length
-    if (!added && !removed) continue
-    if (splices.at(-1)?.end !== start) splices.push({ start, end: start, lines: [] })
-    const splice = splices.at(-1) as Splice
-    splice.end = position
-    if (added) splice.lines.push(...value)
-  }
-  return splices
+  return compare(from, to, Infinity)
+    .filter(({ isSame }) => !isSame)
+    .map(({ oldStart, oldEnd, newStart, newEnd }) => ({
+      start: oldStart,
+      end: oldEnd,
+      lines: to.slice(newStart, newEnd),
+    }))
 }

@@ -1,5 +1,6 @@
 import fs from "node:fs"
 import path from "node:path"
+import { removeTemporaryFile, writeAtomically } from "../../plugin/runtime/write-atomically"
 import { UserError } from "../cli/command"
 import type { Checkout, Content } from "./checkout"
 import { fateOf, type Change } from "./later-edits"
@@ -77,21 +78,14 @@ function readJournal(checkout: Checkout): Journal | undefined {
   return parseStored<Journal>(file, checkout.read(file) ?? "")
 }
 
-/** Replaces a file in one step, which also spares a package manager's cache that it may be hard-linked to. */
 function put(checkout: Checkout, file: string, content: Content): void {
-  const named = checkout.pathOf(file)
-  const existing = fs.existsSync(named) ? fs.statSync(named) : undefined
-  const target = existing ? fs.realpathSync(named) : named
-  const temporary = `${target}.toolmend-new`
-  if (fs.existsSync(temporary)) fs.rmSync(temporary)
+  const target = checkout.pathOf(file)
+  removeTemporaryFile(target)
   if (content === null) {
-    if (existing) fs.rmSync(named)
-    removeIfEmpty(path.dirname(named))
+    if (fs.existsSync(target)) fs.rmSync(target)
+    removeIfEmpty(path.dirname(target))
   } else if (content !== checkout.read(file)) {
-    fs.mkdirSync(path.dirname(target), { recursive: true })
-    fs.writeFileSync(temporary, content)
-    if (existing) fs.chmodSync(temporary, existing.mode)
-    fs.renameSync(temporary, target)
+    writeAtomically(target, content)
   }
 }
 

@@ -2,6 +2,7 @@ import fs from "node:fs"
 import path from "node:path"
 import { isRecord } from "../../runtime/json-schema"
 import { dataDirectory } from "../../runtime/paths"
+import { writeAtomically } from "../../runtime/write-atomically"
 
 /** A compaction point that was lowered after empty calls. It belongs to `server` and `model` together. */
 export interface LoweredPoint {
@@ -91,9 +92,7 @@ function update(file: string, change: (stored: Stored) => void): void {
   try {
     const stored = readOrSetAside(file)
     change(stored)
-    const draft = `${file}.${process.pid}.tmp`
-    fs.writeFileSync(draft, JSON.stringify({ version: VERSION, ...stored }, null, 2) + "\n", { mode: 0o600 })
-    fs.renameSync(draft, file)
+    writeAtomically(file, JSON.stringify({ version: VERSION, ...stored }, null, 2) + "\n", 0o600)
   } finally {
     fs.rmSync(lock, { force: true })
   }

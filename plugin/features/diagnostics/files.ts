@@ -1,18 +1,13 @@
 import fs from "node:fs"
 import path from "node:path"
+import { readText } from "../../runtime/disk"
 
-/** Lines of a larger file are not followed: errors match by position, then by message, so twins may be mixed up. */
+/** The lines of a larger file are not followed through edits. Its errors are matched by position, then by message. */
 const MAX_TEXT_BYTES = 4 * 1024 * 1024
 
-/** A file's text: "" if there is no such file, `undefined` if it is too large or cannot be read. */
-export function readText(file: string): string | undefined {
-  try {
-    const stats = fs.statSync(file, { throwIfNoEntry: false })
-    if (!stats) return ""
-    return stats.isFile() && stats.size <= MAX_TEXT_BYTES ? fs.readFileSync(file, "utf8") : undefined
-  } catch {
-    return undefined
-  }
+/** The text whose lines are followed: "" if there is no such file, `undefined` if it is too large or unreadable. */
+export function sourceOf(file: string): string | undefined {
+  return readText(file, { maxBytes: MAX_TEXT_BYTES, lossy: true }) ?? (fs.existsSync(file) ? undefined : "")
 }
 
 /** The name under which the language servers know a file. On Windows it can differ from the model's in case. */

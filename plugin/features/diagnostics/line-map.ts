@@ -1,4 +1,5 @@
-import { diffArrays } from "diff"
+import { commonEnds, compare } from "../../runtime/line-diff"
+import { wordsOf } from "../../runtime/words"
 
 /** How much a line of the new text owes to the edit. Lower sorts first. */
 export const Touch = { written: 0, rearranged: 1, untouched: 2 } as const
@@ -31,10 +32,6 @@ const UNCHANGED: LineMap = {
   placeOfNew: (line) => line,
   touchOf: () => Touch.untouched,
   lostWords: () => new Set(),
-}
-
-export function wordsOf(text: string): string[] {
-  return text.match(/[\p{L}\p{N}_$]+/gu) ?? []
 }
 
 /** Follows lines that shifted, moved, were reformatted or were changed where they stand. */
@@ -93,12 +90,7 @@ function range(start: number, end: number): number[] {
 
 /** Pairs of equal lines, in order. The diff sees neither the common ends nor lines that only one side has. */
 function commonLines(before: string[], after: string[]): [number, number][] {
-  const shortest = Math.min(before.length, after.length)
-  let head = 0
-  while (head < shortest && before[head] === after[head]) head++
-  let tail = 0
-  while (head + tail < shortest && before.at(-1 - tail) === after.at(-1 - tail)) tail++
-
+  const [head, tail] = commonEnds(before, after)
   const candidates = (lines: string[], others: string[]) => {
     const shared = new Set(others.slice(head, others.length - tail))
     return range(head, lines.length - tail).filter((line) => shared.has(lines[line] as string))
@@ -106,12 +98,10 @@ function commonLines(before: string[], after: string[]): [number, number][] {
   const from = candidates(before, after)
   const to = candidates(after, before)
   const pairs = range(0, head).map((line): [number, number] => [line, line])
-  let [nextFrom, nextTo] = [0, 0]
-  for (const change of diffArrays(pick(before, from), pick(after, to), { maxEditLength: MAX_EDIT_LENGTH }) ?? []) {
-    if (change.added) nextTo += change.count
-    else if (change.removed) nextFrom += change.count
-    else
-      for (let left = change.count; left > 0; left--) pairs.push([from[nextFrom++] as number, to[nextTo++] as number])
+  for (const { isSame, oldStart, oldEnd, newStart } of compare(pick(before, from), pick(after, to), MAX_EDIT_LENGTH)) {
+    if (!isSame) continue
+    for (const at of range(0, oldEnd - oldStart))
+      pairs.push([from[oldStart + at] as number, to[newStart + at] as number])
   }
   for (let left = tail; left > 0; left--) pairs.push([before.length - left, after.length - left])
   return pairs

@@ -1,7 +1,8 @@
+import { wordsOf } from "../../runtime/words"
 import type { Baseline } from "./baselines"
-import { readText } from "./files"
+import { sourceOf } from "./files"
 import type { LspError } from "./format"
-import { mapLines, Touch, wordsOf, type LineMap } from "./line-map"
+import { mapLines, Touch, type LineMap } from "./line-map"
 import { match } from "./match"
 
 /** What a tool call did to one file. */
@@ -68,7 +69,7 @@ export function review(errors: LspError[], text: string | undefined, baseline?: 
  */
 export function reviewClean(warm: boolean, baseline: Baseline | undefined, edit: Edit): Review {
   const doubtful = !warm && !baseline && edit.before !== ""
-  return { unseen: [], next: () => ({ text: doubtful ? readText(edit.file) : undefined, errors: [], doubtful }) }
+  return { unseen: [], next: () => ({ text: doubtful ? sourceOf(edit.file) : undefined, errors: [], doubtful }) }
 }
 
 /** Whether an error is neither on a line that was written nor about a name that was removed. */

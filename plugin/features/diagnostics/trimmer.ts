@@ -1,6 +1,6 @@
 import path from "node:path"
 import { Baselines } from "./baselines"
-import { keyOf, readText } from "./files"
+import { keyOf, sourceOf } from "./files"
 import { findBlocks, replaceBlocks, type Block } from "./find-blocks"
 import { blocksOf, errorLine, openingOf, readErrors, render, type Entry, type ErrorsByFile } from "./format"
 import { survivors } from "./match"
@@ -65,7 +65,7 @@ export class Trimmer {
       const reviewed =
         edit && !listed.length
           ? reviewClean(this.warm.has(path.extname(file)), baseline, edit)
-          : review(listed, readText(file), baseline, edit)
+          : review(listed, sourceOf(file), baseline, edit)
       reviews.set(file, reviewed)
       for (const each of reviewed.unseen) unseen.push({ ...each, opening })
       total += listed.length

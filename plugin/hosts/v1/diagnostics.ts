@@ -1,7 +1,7 @@
 import os from "node:os"
 import path from "node:path"
 import type { Hooks } from "@opencode-ai/plugin"
-import { readText } from "../../features/diagnostics/files"
+import { sourceOf } from "../../features/diagnostics/files"
 import type { Edit } from "../../features/diagnostics/review"
 import type { Spills } from "../../features/diagnostics/spill"
 import type { Result, Trimmer } from "../../features/diagnostics/trimmer"
@@ -59,7 +59,7 @@ export const diagnostics: Feature = (runtime, { directory }, pipeline) => {
       if ((config && !config.lsp) || !settings.tools.includes(tool)) return
       const files = filesNamedIn(args, directory)
       if (!files.length) return
-      textsBefore.set(args, new Map(files.map((file) => [file, readText(file)])))
+      textsBefore.set(args, new Map(files.map((file) => [file, sourceOf(file)])))
       pipeline
         .session(sessionID)
         .slot(EditedFiles)
