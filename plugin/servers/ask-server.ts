@@ -1,47 +1,30 @@
-import { liteLlm } from "./litellm"
-import { llamaProps } from "./llama-cpp"
-import { llamaSwap } from "./llama-swap"
-import { lmStudio } from "./lm-studio"
-import { ollama } from "./ollama"
-import { proxy } from "./proxy"
-import type { Get, Reader, Reading, ServerKind } from "./reader"
-import { modelList } from "./vllm-sglang"
 import type { Connection } from "../pipeline/pipeline"
+import { SERVERS } from "./all"
+import type { Get, Server } from "./server"
 
 export interface Endpoint extends Connection {
   /** The model's id as the server knows it. */
   model: string
 }
 
+/** What a server says about a model's window. `server` is the `kind` of its record. */
 export type Answer =
-  | { state: "loaded"; server: ServerKind; window: number }
+  | { state: "loaded"; server: string; window: number }
   /** The server was recognised, but has not loaded the model or does not know its window. */
-  | { state: "unloaded"; server: ServerKind }
+  | { state: "unloaded"; server: string }
   /** It answered, with nothing that we can read. */
   | { state: "unknown" }
   /** No connection, no answer in time, or it says that it is not ready. */
   | { state: "down" }
 
-/** In the order in which they are believed. */
-export const readers: readonly { servers: ServerKind[]; read: Reader }[] = [
-  { servers: ["llama.cpp"], read: llamaProps },
-  { servers: ["lmstudio"], read: lmStudio },
-  { servers: ["ollama"], read: ollama },
-  { servers: ["llama.cpp", "vllm", "sglang"], read: modelList },
-  { servers: ["litellm"], read: liteLlm },
-  { servers: ["llama-swap"], read: llamaSwap },
-  { servers: ["proxy"], read: proxy },
-]
 const MAX_ANSWER_BYTES = 16 * 1024 * 1024
 const NOT_READY = [502, 503, 504]
-/** llama-swap loads a model for any request under this path. */
-const LOADING_PATH = /\/upstream\/[^/]/
 
-interface Asking {
+interface AskOptions {
   timeoutMs?: number
-  /** Only this kind's endpoints are asked. */
-  server?: ServerKind
-  /** A request for the model goes out with the question, and loads it anyway. */
+  /** Only this server's endpoints are asked. */
+  only?: Server
+  /** A request for the model is being sent anyway, so it does no harm if the question loads the model. */
   isInUse?: boolean
 }
 
@@ -51,10 +34,11 @@ interface Asking {
  */
 export async function askServer(
   endpoint: Endpoint,
-  { timeoutMs = 1000, server, isInUse }: Asking = {},
+  { timeoutMs = 1000, only, isInUse }: AskOptions = {},
 ): Promise<Answer> {
-  if (!isInUse && LOADING_PATH.test(new URL(endpoint.baseURL).pathname))
-    return { state: "unloaded", server: "llama-swap" }
+  const { pathname } = new URL(endpoint.baseURL)
+  const wouldLoad = SERVERS.find(({ traits }) => traits?.loadingPath?.test(pathname))
+  if (wouldLoad && !isInUse) return { state: "unloaded", server: wouldLoad.kind }
   const finished = new AbortController()
   const timer = setTimeout(() => finished.abort(), timeoutMs)
   let answered = false
@@ -79,22 +63,28 @@ export async function askServer(
     return downloads.get(address)
   }
 
-  const asked = readers.filter(({ servers }) => !server || servers.includes(server))
-  const pending = asked.map(({ read }) => read(get, endpoint.model).catch(() => undefined))
-  // The first window to arrive is taken, so that one endpoint that hangs does not hide another's answer.
-  // What a model list states waits for the rest: from a server that they recognise, it may be the trained length.
-  const withWindow = pending.map(async (each) => {
-    const reading = await each
-    return reading?.window && reading.server !== "proxy" ? reading : Promise.reject(new Error("no window"))
-  })
-  const reading: Reading | undefined = await Promise.any(withWindow).catch(async () =>
-    (await Promise.all(pending)).find(Boolean),
-  )
+  const answer = await recognise(only ? [only] : SERVERS, get, endpoint.model)
   clearTimeout(timer)
   finished.abort()
-  if (reading?.window) return { state: "loaded", server: reading.server, window: reading.window }
-  if (reading) return { state: "unloaded", server: reading.server }
-  return { state: answered && !notReady ? "unknown" : "down" }
+  return answer ?? { state: answered && !notReady ? "unknown" : "down" }
+}
+
+/**
+ * Takes the first window that arrives, so that an endpoint that hangs does not hide another's answer. A fallback waits
+ * for all other readers: if one of them recognises the server, the length that the fallback found may be the trained one.
+ */
+async function recognise(servers: readonly Server[], get: Get, model: string): Promise<Answer | undefined> {
+  const firstWindow = Promise.withResolvers<Answer>()
+  const answers = servers.flatMap(({ kind: server, readers, traits }) =>
+    readers.map(async (read): Promise<Answer | undefined> => {
+      const found = await read(get, model).catch(() => undefined)
+      if (!found?.window) return found && { state: "unloaded", server }
+      const answer: Answer = { state: "loaded", server, window: found.window }
+      if (!traits?.isFallback) firstWindow.resolve(answer)
+      return answer
+    }),
+  )
+  return Promise.race([firstWindow.promise, Promise.all(answers).then((all) => all.find(Boolean))])
 }
 
 /** Names a server in the store: its base URL with no credentials, query or trailing slash. */

@@ -1,12 +1,13 @@
 import { isPrivateAddress } from "./hosted-providers"
-import { asWindow, field, rows, smallest, type Reader } from "./reader"
+import { asWindow, field, rows, smallestWindow } from "./read-json"
+import type { Server, WindowReader } from "./server"
 
-export const liteLlm: Reader = async (get, model) => {
+const readWindow: WindowReader = async (get, model) => {
   const deployments = rows(await get("/model/info"), "data")
   if (!deployments?.some((each) => "model_name" in each)) return undefined
   // A request may go to any deployment of that name.
   const sizes = deployments.filter((each) => each.model_name === model).map(windowOf)
-  return { server: "litellm", window: smallest(sizes) }
+  return { window: smallestWindow(sizes) }
 }
 
 /** Where its config has no `max_input_tokens`, LiteLLM looks one up, which holds only for a hosted model. */
@@ -24,4 +25,14 @@ function windowOf(deployment: unknown): number | undefined {
   const isPricedByUser = [info("pricing_overrides")].flat().includes("input_cost_per_token")
   const isNamesake = info("input_cost_per_token") && !isPricedByUser && isPrivateAddress(param("api_base"))
   return isNamesake ? undefined : stated
+}
+
+export const liteLlm: Server = {
+  kind: "litellm",
+  readers: [readWindow],
+  traits: { statesUncheckedWindow: true },
+  advice: {
+    enlargeWindow: (size) =>
+      `Give the server behind LiteLLM a window of ${size}, and set model_info.max_input_tokens to that in LiteLLM's config.`,
+  },
 }

@@ -1,5 +1,7 @@
 import { errorOf } from "../pipeline/wire/errors"
-import { asWindow } from "./reader"
+import { wordingsOf } from "./all"
+import { WINDOW_NAME } from "./common-errors"
+import { asWindow } from "./read-json"
 
 /** A server's refusal of a request that does not fit its window. */
 export interface Overflow {
@@ -13,40 +15,15 @@ export interface Overflow {
   isShared: boolean
 }
 
-const ROOM = String.raw`(?:context[ _-]?(?:length|window|size|limit)|n_ctx|num_ctx|kv cache|token limit|max[ _](?:input|total)[ _]tokens|max(?:imum)?[ _](?:model|seq(?:uence)?|prompt|(?:allowed )?input|allowed|context)[ _]len(?:gth)?)`
-const EXCESS = String.raw`(?:exceed|overflow|too (?:long|large|big|small)|(?:longer|larger|greater|more) than|not fit|reached|is full)`
-
-const SIGNS = [
-  // llama.cpp, LM Studio, Ollama, vLLM, SGLang, LiteLLM, OpenAI, Mistral, Together
-  new RegExp(`${EXCESS}.{0,120}${ROOM}|${ROOM}.{0,120}${EXCESS}`, "is"),
-  // vLLM, OpenAI, OpenRouter; "prompt" is xAI's
-  /max(?:imum)? (?:context|prompt) length is \d/i,
-  // vLLM
-  /context length is only \d/i,
-  // LM Studio
-  /context length of only \d|n_keep.{0,30}>=? ?n_ctx|context overflow/i,
-  // DS4
-  /context size is \d/i,
-  // Ollama, Anthropic, Bedrock
-  /(?:prompt|input)(?: is| was)? too long/i,
-  // Ollama, when it has dropped the user's message to make room and Qwen's template misses it
-  /no user query found in messages/i,
-  // Text Generation Inference
-  /`inputs`.{0,40}must (?:be <=|have less than) \d/i,
-  // Groq
-  /reduce the length of the (?:messages|prompt)/i,
-  // GitHub Copilot
-  /token count of \d+ exceeds the limit of \d/i,
-  // No server in particular
-  /context is full|conversation(?: is| was)? too long|too many (?:input |prompt )?tokens|exceeds the limit of \d+ tokens/i,
-]
-/** Quotas, a model that does not fit in memory, and errors that quote the request or the reply. */
+const OVERFLOWS = wordingsOf("overflow")
+const SHARED_CACHE_FULL = wordingsOf("sharedCacheFull")
+/** These can sound like an overflow: quotas, a lack of memory, and errors that quote the request or the reply. */
 const OTHER_FAULTS =
   /rate.?limit|quota|per (?:min|hour|day)|please wait|\bv?ram\b|memory|failed to (?:load|parse)|error parsing|['"]loc['"]:/i
 
 const COUNT = String.raw`(\d{1,3}(?:,\d{3})+|\d+)`
 const WINDOWS = [
-  `${ROOM}(?: is| of| only|[ :=(])*${COUNT}`,
+  `${WINDOW_NAME}(?: is| of| only|[ :=(])*${COUNT}`,
   `${COUNT}(?:[ -]tokens?)? (?:max(?:imum)? )?context`,
   `tokens > ${COUNT} maximum`,
   `(?:must be <=|must have less than|the limit of) ${COUNT}`,
@@ -56,8 +33,6 @@ const PROMPT = new RegExp(
   "i",
 )
 const OUTPUT = /max_(?:new_|completion_)?tokens|output tokens|the (?:completion|output)/i
-/** llama.cpp, LM Studio */
-const SHARED = /context size has been exceeded/i
 const MAX_MESSAGE_LENGTH = 2000
 
 /** Reads the body of an error response, or the data of an error event. */
@@ -65,13 +40,13 @@ export function readOverflow(body: string): Overflow | undefined {
   const error = errorOf(body)
   const message = error.message.slice(0, MAX_MESSAGE_LENGTH)
   const text = [error.type, error.code, message].filter((each) => typeof each === "string").join(": ")
-  if (OTHER_FAULTS.test(text) || !SIGNS.some((sign) => sign.test(text))) return undefined
+  if (OTHER_FAULTS.test(text) || !OVERFLOWS.some((wording) => wording.test(text))) return undefined
   return {
     message,
     window: asWindow(error.n_ctx) ?? asWindow(countIn(message, WINDOWS)),
     promptTokens: typeof error.n_prompt_tokens === "number" ? error.n_prompt_tokens : countIn(message, [PROMPT]),
     countsOutput: OUTPUT.test(message),
-    isShared: SHARED.test(message),
+    isShared: SHARED_CACHE_FULL.some((wording) => wording.test(message)),
   }
 }
 

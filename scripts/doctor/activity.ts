@@ -13,9 +13,9 @@ import { inOrder, startScriptedModel, toolResults } from "../sandbox/scripted-mo
 import { LANGUAGE_SERVERS, PROBES, type Fix, type Probe } from "./probes"
 
 export interface Activity {
-  /** The plugin loaded and took charge. */
+  /** The plugin loaded and is the copy that does the work. */
   plugin: boolean
-  /** What the executable does with no plugin. */
+  /** The fixes that the executable shows with no plugin. */
   patches: Fix[]
   /** A call with wrong keys wrote its file. */
   repairs: boolean
@@ -25,20 +25,20 @@ export interface Activity {
   failure?: string
 }
 
-/** Whatever the user has chosen, these let the test run be observed. */
-const SHOWING = { log: true, diagnostics: true, cap: 3, tools: ["write"] }
-/** The guard would hide the patches to edit, so it is on only in a run of its own. */
+/** These options override the user's, because the probes depend on them. */
+const PROBE_OPTIONS = { log: true, diagnostics: true, cap: 3, tools: ["write"] }
+/** The file guard would hide the effects of the patches to the edit tool, so it is probed in a run of its own. */
 const GUARD: Fix = "file-guard"
 const TIMEOUT_MS = 90_000
 
 /**
  * Runs the user's OpenCode against a scripted model, in a throwaway home and project.
- * Of their set-up it gets only the copies of toolmend and its options: another plugin could add providers or MCP servers.
+ * Only toolmend and its options are taken from the user's set-up, because another plugin could add providers or MCP servers.
  */
 export async function checkActivity(build: Build, copies: Plugin[], settings: Settings): Promise<Activity> {
   const all = (Object.keys(PROBES) as Fix[]).filter((fix) => build.major === 1 || !probeOf(fix).onlyOnV1)
   const unguarded = all.filter((fix) => fix !== GUARD)
-  // The plugin outranks the patches, which show only in a run without it.
+  // The patches do nothing while the plugin is loaded, so they are probed in a run without it.
   const [bare, full] = await Promise.all([
     testRun(build, [], settings, unguarded),
     copies.length ? testRun(build, copies, settings, ["repair"]) : undefined,
@@ -46,7 +46,7 @@ export async function checkActivity(build: Build, copies: Plugin[], settings: Se
   const guarded = bare.loaded ? await testRun(build, [], settings, [GUARD]) : undefined
   const patches = [...bare.fixes, ...(guarded?.fixes ?? [])]
   const { viaPlugin, fixes, ownPrompt } = full ?? bare
-  // A run that fails only with the plugin is not OpenCode's fault.
+  // Only a failure of the run without the plugin is blamed on OpenCode.
   return { plugin: viaPlugin, patches, repairs: fixes.includes("repair"), ownPrompt, failure: bare.failure }
 }
 
@@ -58,10 +58,10 @@ async function testRun(build: Build, copies: Plugin[], settings: Settings, wante
   const box = new Sandbox(build)
   const model = await startScriptedModel({ reply: inOrder(steps.map(({ turn }) => turn)) })
   try {
-    const options = { ...settings, ...SHOWING, fileGuard: wanted.includes(GUARD) }
+    const options = { ...settings, ...PROBE_OPTIONS, fileGuard: wanted.includes(GUARD) }
     box.write({ "toolmend.json": JSON.stringify(options) }, box.configDirectory)
     for (const fix of wanted) box.write(probeOf(fix).files ?? {})
-    const plugins = copies.flatMap((copy, index) => transplant(copy, `copy-${index}`, box))
+    const plugins = copies.flatMap((copy, index) => installInSandbox(copy, `copy-${index}`, box))
     const config = wanted.includes("diagnostics") ? { lsp: LANGUAGE_SERVERS } : {}
     const { code, stderr } = await box.run({ baseURL: model.baseURL, plugins, config, timeoutMs: TIMEOUT_MS })
 
@@ -88,11 +88,11 @@ async function testRun(build: Build, copies: Plugin[], settings: Settings, wante
 }
 
 /** Makes a copy load in the sandbox the way it does for the user, and gives its config entry if it needs one. */
-function transplant(copy: Plugin, name: string, box: Sandbox): { spec: string }[] {
+function installInSandbox(copy: Plugin, name: string, box: Sandbox): { spec: string }[] {
   const source = locate(copy, box.build)
   if (!source) return []
   if (copy.entry) return [{ spec: source }]
-  // Not a symlink, which takes a privilege on Windows.
+  // The file re-exports the copy, because a symlink takes a special privilege on Windows.
   const passedOn = `export { default } from ${JSON.stringify(pathToFileURL(source).href)}\n`
   box.write({ [`plugins/${name}.js`]: passedOn }, box.configDirectory)
   return []

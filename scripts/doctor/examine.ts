@@ -1,5 +1,6 @@
 import { askServer, type Answer } from "../../plugin/servers/ask-server"
-import { compactionRules } from "../../plugin/features/context/compaction-point"
+import { V1Rules, v1Settings } from "../../plugin/hosts/v1/context-rules"
+import { V2Rules, v2Settings } from "../../plugin/hosts/v2/context-rules"
 import { USUAL_OWN_PROMPT } from "../../plugin/features/context/plan-limits"
 import { readStore, type LoweredPoint } from "../../plugin/features/context/store"
 import { logFile } from "../../plugin/runtime/paths"
@@ -25,7 +26,7 @@ export interface Report {
   version: 1
   ok: boolean
   opencode: OpenCode | null
-  /** `null` when there was no run to tell by. */
+  /** `null` when the test run did not take place. */
   active: { plugin: boolean; patches: Fix[] } | null
   /** The files that bring the plugin in. */
   copies: string[]
@@ -33,7 +34,7 @@ export interface Report {
   log: LogSummary | null
   lowered: LoweredPoint[]
   findings: Finding[]
-  /** The one of them whose fix would help most. */
+  /** The finding whose fix would help most. */
   next: Finding | null
 }
 
@@ -44,7 +45,7 @@ export async function examine(cwd: string, opencode: OpenCode | undefined): Prom
   const usesV2Spelling = setup.configs.some(({ value }) => "providers" in value || "plugins" in value)
   const effective = effectiveFor(setup, opencode?.version ? opencode.major : usesV2Spelling ? 2 : 1)
   const copies = effective.plugins.filter((plugin) => plugin.ours)
-  // 1.x lets the copy with options lead. 2.x loads the first copy only.
+  // On 1.x the copy that has options does the work. 2.x loads only the first copy.
   const leader = effective.major === 1 ? copies.find((copy) => copy.options) : copies[0]
   const { settings, complaints } = await loadSettings([setup.projectRoot, cwd], leader?.options)
 
@@ -73,11 +74,9 @@ export async function examine(cwd: string, opencode: OpenCode | undefined): Prom
 
   const manages = ran ? ran.plugin || ran.patches.includes("context") : copies.length > 0
   const unmanaged = ran?.patches.includes("default-limit") ? "default-limit" : "stock"
+  const configs = effective.configs.map(({ value }) => value)
   const given: Circumstances = {
-    rules: compactionRules(
-      effective.major,
-      effective.configs.map(({ value }) => value),
-    ),
+    rules: effective.major === 1 ? new V1Rules(v1Settings(configs)) : new V2Rules(v2Settings(configs)),
     settings,
     limitsBy: manages && settings.context ? "toolmend" : unmanaged,
     ownPrompt: ran?.ownPrompt ?? USUAL_OWN_PROMPT,
@@ -87,7 +86,7 @@ export async function examine(cwd: string, opencode: OpenCode | undefined): Prom
   const reports = checked.map(([report]) => report)
 
   const badConfig = await badConfigFindings(effective, ran && opencode)
-  // A limit that is written wrongly is not a missing one.
+  // A limit that is written wrongly has its own finding, so it is not also reported as missing.
   const isMiswritten = ({ id, subject = "" }: Finding) =>
     id === "no-limit" && badConfig.some(({ message }) => message.includes(`.${subject.replace("/", ".models.")}.limit`))
 
@@ -102,7 +101,7 @@ export async function examine(cwd: string, opencode: OpenCode | undefined): Prom
     ...(log ? logFindings(log, reports) : []),
     ...unread,
   ]
-  // The models of one server all find it down.
+  // Every model of a server that is down gives the same finding.
   const distinct = [...new Map(all.map((finding) => [finding.message + finding.fix, finding])).values()]
   const findings = distinct.sort((a, b) => a.level.localeCompare(b.level))
   return {

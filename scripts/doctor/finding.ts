@@ -1,4 +1,4 @@
-/** Stable, for scripts. Each is a problem unless it says otherwise. */
+/** Scripts rely on these ids, so they never change. Each is a problem unless its comment says otherwise. */
 export type FindingId =
   | "no-opencode"
   | "opencode-fails" // The test run failed.
@@ -8,8 +8,8 @@ export type FindingId =
   | "missing-copy"
   | "no-repair" // The test call was not repaired.
   | "server-down"
-  | "window-too-small" // No room beside OpenCode's own prompt.
-  | "compaction-loop" // The same of the compaction point.
+  | "window-too-small" // The window has no room beside OpenCode's own prompt.
+  | "compaction-loop" // The compaction point is below the size of OpenCode's own prompt.
   | "compacts-too-late" // The point is beyond the window.
   | "no-limit" // A warning if a default applies.
   | "tool-denied" // edit or write is denied for every file.
@@ -24,12 +24,12 @@ type SetupWarning =
   | "several-copies"
   | "not-last" // A later plugin may replace our fetch.
   | "offline-start" // 1.x would wait for its SDK.
-  | "unreadable-data" // toolmend's own files.
+  | "unreadable-data" // toolmend's log or store cannot be read.
 
 /** These stay until the log rotates or is deleted. */
 type LogWarning =
   | "own-errors"
-  | "window-was-too-small" // Of a model that is not loaded now.
+  | "window-was-too-small" // The log says so of a model that is not loaded now.
   | "chat-template" // The server leaves calls unparsed.
   | "empty-calls"
   | "cut-off-calls"

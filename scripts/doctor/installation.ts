@@ -12,7 +12,7 @@ import { problem, warning, type Finding } from "./finding"
 /** 2.x's way to switch a plugin off, by its id. */
 const SWITCHED_OFF = "-toolmend"
 
-/** The config that has the last word, if that word is "off". A later entry switches the plugin on again. */
+/** The config file that switches the plugin off, unless a later entry switches it on again. */
 export function switchedOffIn({ major, configs, plugins }: Effective): string | undefined {
   if (major === 1) return undefined
   const items = configs.flatMap(({ path: file, value }) =>
@@ -38,7 +38,7 @@ export function openCodeFindings(opencode: OpenCode | undefined, activity: Activ
   return [problem("opencode-fails", `${opencode.executable} ${what}.`, `Reinstall it, or ${pointAtIt}`)]
 }
 
-/** Why toolmend is not, or not wholly, at work. */
+/** The reasons why toolmend is inactive, or only partly active. */
 export function activityFindings(
   setup: Setup,
   effective: Effective,
@@ -84,7 +84,7 @@ export function installFor(copy: Plugin | undefined): string {
   return `toolmend install${copy?.place.scope === "project" ? " --project" : ""}`
 }
 
-/** What the files alone show. */
+/** The findings that need no test run, only the config files. */
 export function configFindings({ directories }: Setup, { major, plugins }: Effective, complaints: string[]): Finding[] {
   const copies = plugins.filter((plugin) => plugin.ours)
   const found = complaints.map((complaint) => problem("bad-option", complaint, "Correct or remove it."))
@@ -96,7 +96,7 @@ export function configFindings({ directories }: Setup, { major, plugins }: Effec
   const last = copies.at(-1)
   const later = last?.entry && plugins.slice(plugins.indexOf(last) + 1).find((each) => each.place === last.place)
   if (later && major === 1) {
-    const message = `Another plugin follows toolmend in ${fileOf(later)}, and could replace its hold on the model's replies.`
+    const message = `Another plugin follows toolmend in ${fileOf(later)}, and could replace the fetch through which toolmend reads replies.`
     found.push(warning("not-last", message, `Move it to the end: ${installFor(last)}`))
   }
   const ownFolders = directories.filter((each) => each.readBy.includes(1) && fs.existsSync(each.path))

@@ -19,8 +19,8 @@ export interface LocalModel {
   catalogue?: Limit
   /** Whether toolmend sees this provider's traffic, and so asks its server. */
   watched: boolean
-  /** The major in whose spelling the provider is written. 2.x reads both. */
-  spelling: 1 | 2
+  /** The key of the config that holds the provider. 2.x reads both. */
+  providersKey: "provider" | "providers"
 }
 
 export function localModels({ major, merged }: Effective, settings: Settings): LocalModel[] {
@@ -57,7 +57,7 @@ export function localModels({ major, merged }: Effective, settings: Settings): L
             declared: limitIn(entry),
             catalogue: listed.context ? { context: listed.context, output: 0, ...listed } : undefined,
             watched,
-            spelling: major === 2 && providerID in section(merged, "providers") ? 2 : 1,
+            providersKey: major === 2 && providerID in section(merged, "providers") ? "providers" : "provider",
           },
         ]
       })
@@ -88,7 +88,7 @@ function limitIn(entry: Fields): Partial<Limit> {
   return Object.fromEntries(fields.map((field) => [field, limit[field]]))
 }
 
-/** One of OpenCode's own files, which doctor can do without. */
+/** Reads one of OpenCode's own files. If it is missing or damaged, doctor goes on without it. */
 function readJson(file: string): Fields {
   try {
     return section(JSON.parse(fs.readFileSync(file, "utf8")))

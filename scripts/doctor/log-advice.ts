@@ -1,27 +1,20 @@
 import { enlargeAdvice, tokens } from "../../plugin/features/context/advice"
-import { readers } from "../../plugin/servers/ask-server"
+import { serverOfKind } from "../../plugin/servers/all"
 import { logFile } from "../../plugin/runtime/paths"
 import { warning, type Finding, type FindingId } from "./finding"
 import type { LogSummary, ModelEvents } from "./log-summary"
 import type { ModelReport } from "./model-check"
 
-/** Fewer than this is chance, not a pattern. */
-const PATTERN = 3
+/** An event must occur this often to be warned of. */
+const MIN_COUNT = 3
 
-const TEMPLATE_FIXES: Partial<Record<string, string>> = {
-  "llama.cpp": "Start llama-server with --jinja, and with --chat-template-file if the GGUF's template lacks tools.",
-  ollama: "Use a tag of the model whose template has tools: `ollama show <model>` lists them under Capabilities.",
-  lmstudio: "In LM Studio, use a build of the model that is marked for tool use, with its own prompt template.",
-  vllm: "Start vLLM with --enable-auto-tool-choice and the model's --tool-call-parser.",
-  sglang: "Start SGLang with the model's --tool-call-parser.",
-}
 const TEMPLATE_FIX = "Give the server the model's own chat template and tool-call parser (llama-server: --jinja)."
 const SILENCE_FIX =
   "Raise the model's limit.output, so that it can finish thinking, and check the server's reasoning parser."
 const LOOP_FIX = "Use the sampling settings on the model's card: a temperature near 0 makes many models loop."
 const MODEL_FIX = "Use a model that was trained for tools, or a larger or less quantised one."
 
-/** Warnings only: the log tells of the past, which may have been put right since. */
+/** These are only warnings, because the user may have fixed the cause since it was logged. */
 export function logFindings({ models, errors }: LogSummary, reports: ModelReport[]): Finding[] {
   const found = models.flatMap((events) => {
     const server = reports.find((report) => report.name === events.model)?.server
@@ -35,9 +28,9 @@ function patternsOf(seen: ModelEvents, server: ModelReport["server"] | undefined
   const { model, events, repaired, refused, retries, retriesStopped, tooSmall } = seen
   const found: Finding[] = []
   const pattern = (id: FindingId, count: number, what: string, fix: string) => {
-    if (count >= PATTERN) found.push({ ...warning(id, `${model} ${what.replace("#", times(count))}.`, fix), count })
+    if (count >= MIN_COUNT) found.push({ ...warning(id, `${model} ${what.replace("#", times(count))}.`, fix), count })
   }
-  const template = TEMPLATE_FIXES[server?.kind ?? ""] ?? TEMPLATE_FIX
+  const template = serverOfKind(server?.kind)?.advice.parseCalls ?? TEMPLATE_FIX
   const unparsed = sum(
     repaired["text-call"],
     repaired.stream,
@@ -78,11 +71,10 @@ function patternsOf(seen: ModelEvents, server: ModelReport["server"] | undefined
     "had to be stopped from repeating itself #",
     LOOP_FIX,
   )
-  // An idle Ollama cannot say what its window will be, but the log remembers.
+  // An idle Ollama cannot say what its window will be, so the last one in the log is used.
   if (tooSmall && !server?.window) {
-    const kind = readers.flatMap((reader) => reader.servers).find((each) => each === tooSmall.server)
     const message = `${model} last ran with a window of ${tokens(tooSmall.window)}, too small for OpenCode.`
-    found.push(warning("window-was-too-small", message, enlargeAdvice(kind)))
+    found.push(warning("window-was-too-small", message, enlargeAdvice(serverOfKind(tooSmall.server))))
   }
   return found
 }

@@ -19,9 +19,9 @@ type KindCounts = Record<(typeof BY_KIND)[keyof typeof BY_KIND], Counts>
 export interface ModelEvents extends KindCounts {
   /** `<providerID>/<modelID>`, or "unknown" for lines that name none. */
   model: string
-  /** Lines, by event. */
+  /** The number of lines for each event. */
   events: Counts
-  /** The window in a `window-too-small` line that no later reading has overtaken. */
+  /** The window in a `window-too-small` line, unless a later line shows a larger one. */
   tooSmall?: { window: number; server?: string }
   last: string
 }
@@ -73,7 +73,7 @@ export function summariseLog(file: string): LogSummary {
     count(seen.events, event)
     const field = kindFieldOf(event)
     if (!field) continue
-    // Before lines had a kind, only keys were repaired.
+    // Old `repaired` lines have no kind. They date from when only keys were repaired.
     const kinds = String(fields.kind ?? (event === "repaired" ? "key" : "other"))
     for (const kind of kinds.split(",")) count(seen[field], kind)
   }
@@ -103,7 +103,7 @@ function tailOf(file: string): { text: string; cut: boolean } {
   }
 }
 
-/** With no prototype, so that any word in the log is an ordinary key. */
+/** The object has no prototype, so that a word such as `constructor` in the log is an ordinary key. */
 function counts(): Counts {
   return Object.create(null) as Counts
 }

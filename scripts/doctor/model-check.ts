@@ -1,14 +1,9 @@
 import { enlargeAdvice, limitSetting, tokens } from "../../plugin/features/context/advice"
 import { serverKey, type Answer } from "../../plugin/servers/ask-server"
-import {
-  compactionPoint,
-  OUTPUT_MAX,
-  V2_ASSUMED_CONTEXT,
-  type CompactionRules,
-} from "../../plugin/features/context/compaction-point"
+import { pointInForce, type CompactionRules } from "../../plugin/features/context/compaction-rules"
 import { withDefaultLimit, type Limit } from "../../plugin/features/context/default-limit"
 import { planLimits, type Plan } from "../../plugin/features/context/plan-limits"
-import type { ServerKind } from "../../plugin/servers/reader"
+import { serverOfKind } from "../../plugin/servers/all"
 import type { LoweredPoint } from "../../plugin/features/context/store"
 import type { Settings } from "../../plugin/runtime/options"
 import { problem, warning, type Finding } from "./finding"
@@ -26,7 +21,7 @@ export interface Circumstances {
 export interface ModelReport {
   name: string
   declared: Partial<Limit>
-  server: { address?: string; state: Answer["state"]; kind?: ServerKind; window?: number }
+  server: { address?: string; state: Answer["state"]; kind?: string; window?: number }
   /** `null` is never. */
   compactAt: number | null
   /** What decides that point. */
@@ -73,28 +68,27 @@ function pointOf(
     }
   }
   const known = { ...catalogue, ...declared }
-  const unset = rules.major === 1 ? { context: 0, output: 0 } : { context: V2_ASSUMED_CONTEXT, output: OUTPUT_MAX }
-  const limit = limitsBy === "default-limit" ? withDefaultLimit(known) : { ...unset, ...known }
+  const limit = limitsBy === "default-limit" ? withDefaultLimit(known) : { ...rules.defaultLimit, ...known }
   const fallback = limitsBy === "default-limit" ? "default" : "opencode"
   const source = declared.context !== undefined ? "declared" : catalogue ? "catalogue" : fallback
-  return { point: compactionPoint(limit, rules), source }
+  return { point: pointInForce(limit, rules), source }
 }
 
-/** The gravest one only, since its fix changes the rest. */
+/** Gives only the most serious finding, because fixing it changes the others. */
 function dangerOf(model: LocalModel, report: ModelReport, given: Circumstances): Finding | undefined {
   const { rules, ownPrompt } = given
   const { name, declared, server, compactAt, source } = report
-  const setting = limitSetting(model.spelling, model.providerID, model.modelID, "context").replace(/\.context$/, "")
-  const planFor = (loaded: number) => planLimits({ loaded, ownPrompt }, { ...rules, auto: true })
+  const setting = limitSetting(model.providersKey, model.providerID, model.modelID)
+  const planFor = (loaded: number) => planLimits({ loaded, ownPrompt }, rules)
   const window = server.window ?? (declared.context || undefined)
   const fix = limitFix(model, report, given, setting, window ? planFor(window).limit : undefined)
 
   if (window && planFor(window).tooSmall) {
     const message = `${name} has a window of ${tokens(window)}, and OpenCode's own prompt takes about ${tokens(ownPrompt)}.`
     const then = declared.context ? ` Then raise or remove ${setting}.` : ""
-    return problem("window-too-small", message, enlargeAdvice(server.kind, ownPrompt) + then)
+    return problem("window-too-small", message, enlargeAdvice(serverOfKind(server.kind), ownPrompt) + then)
   }
-  if (rules.auto === false) {
+  if (rules.settings.auto === false) {
     return warning("compaction-off", `${name} never compacts: that is switched off.`, "Remove compaction.auto: false.")
   }
   if (compactAt === null && source === "declared") {
@@ -102,14 +96,14 @@ function dangerOf(model: LocalModel, report: ModelReport, given: Circumstances):
   }
   if (compactAt !== null && compactAt <= ownPrompt) {
     const message = `${name} compacts at ${tokens(compactAt)}, less than OpenCode's own prompt, so it compacts in a loop.`
-    return problem("compaction-loop", message, rules.reserved ? `${fix} Lower compaction.reserved too.` : fix)
+    return problem("compaction-loop", message, rules.settings.reserved ? `${fix} Lower compaction.reserved too.` : fix)
   }
   if (compactAt !== null && server.window && compactAt >= server.window) {
     const message = `${name} compacts at ${tokens(compactAt)}, but its server has loaded only ${tokens(server.window)}.`
     return problem("compacts-too-late", message, fix)
   }
   if (source === "opencode" && (compactAt === null || !server.window)) {
-    const outcome = compactAt === null ? "it never compacts" : `OpenCode assumes ${tokens(V2_ASSUMED_CONTEXT)}`
+    const outcome = compactAt === null ? "it never compacts" : `OpenCode assumes ${tokens(rules.defaultLimit.context)}`
     return problem("no-limit", `${name} has no limit, so ${outcome}.`, fix)
   }
   if (source === "default" && server.state === "unknown") {

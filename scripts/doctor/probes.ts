@@ -1,12 +1,12 @@
-/** How each patch shows from outside. That also finds one whose code has gone upstream, or that runs from source. */
+/** Detects each patch by its behaviour, which also works when OpenCode runs from source or has adopted the fix. */
 import path from "node:path"
 import { DEFAULT_COMPACT_AT } from "../../plugin/features/context/default-limit"
 import type { ChatRequest, Turn } from "../sandbox/scripted-model"
 
-/** What became of a test run. */
+/** What a test run did. */
 export interface Outcome {
   requests: ChatRequest[]
-  /** Of this probe's own calls. */
+  /** The results of this probe's own calls. */
   results: string[]
   files: Record<string, string>
   log: string
@@ -20,7 +20,7 @@ export interface Probe {
   /** Played last, since a compaction takes the earlier results away. */
   compacts?: true
   files?: Record<string, string>
-  /** Each with one call. */
+  /** The model's replies, each with one call. */
   turns?: Turn[]
   isSeen(outcome: Outcome): boolean
 }
@@ -34,7 +34,7 @@ export const LANGUAGE_SERVERS = { probe: { command, extensions: [".probe"] } }
 const call = (name: string, args: object): Turn => ({ calls: [{ name, args }] })
 const block = (timeout: number, last: string) => `function save() {\n  open(${timeout})\n  ${last}()\n}`
 
-/** By the names that the report gives them. */
+/** The keys are the names that the report uses. */
 export const PROBES = {
   "error-message": {
     patch: "explain-invalid-arguments",
@@ -53,7 +53,7 @@ export const PROBES = {
     patch: "default-limit",
     compacts: true,
     turns: [{ ...call("read", { filePath: ".", path: "." }), promptTokens: DEFAULT_COMPACT_AT + 1000 }],
-    // Only the request for a summary follows a tool's result with the user's words.
+    // After the first request, only a request for a summary ends with a user message.
     isSeen: ({ requests }) => requests.slice(1).some(({ messages }) => messages.at(-1)?.role === "user"),
   },
   repair: {
@@ -107,5 +107,5 @@ export const PROBES = {
   },
 } satisfies Record<string, Probe>
 
-/** The fixes that can be told from outside. */
+/** A fix that a probe can detect. */
 export type Fix = keyof typeof PROBES

@@ -20,9 +20,9 @@ const EVENTS: Record<string, [one: string, many: string]> = {
   "retry-stopped": ["stall not recovered", "stalls not recovered"],
   "loop-warned": ["loop warned of", "loops warned of"],
   "loop-stopped": ["loop stopped", "loops stopped"],
-  "file-mended": ["file call mended", "file calls mended"],
+  "file-mended": ["file call repaired", "file calls repaired"],
   "file-refused": ["file call stopped", "file calls stopped"],
-  "request-mended": ["request mended", "requests mended"],
+  "request-mended": ["request repaired", "requests repaired"],
   overflow: ["overflow", "overflows"],
 }
 
@@ -70,7 +70,7 @@ function more(all: unknown[], shown: number): string[] {
   return all.length > shown ? [`and ${all.length - shown} more (see --json)`] : []
 }
 
-/** A fix alone may not say what it is for. */
+/** Puts the subject before a fix that does not name it. */
 function nextStep({ subject, line, fix }: Finding): string {
   return subject && !fix.includes(subject) ? `${subject}${line ? `, line ${line}` : ""}: ${fix}` : fix
 }

@@ -18,14 +18,14 @@ const REPLACED = [
 ]
 
 /** A permission rule that covers every file. */
-interface Rule {
+interface PermissionRule {
   tool: string
   denies: boolean
   setting: string
   file: string
 }
 
-/** What people set up against the same faults, and no longer need. */
+/** Finds workarounds for the faults that toolmend fixes, which are no longer needed. */
 export function workaroundFindings(effective: Effective): Finding[] {
   return [...denials(effective), ...replacedPlugins(effective)]
 }
@@ -41,14 +41,15 @@ function replacedPlugins({ plugins }: Effective): Finding[] {
   )
 }
 
-/** Only for the agent that people start in: others, such as `plan`, are read-only on purpose. */
+/** Checks only the default agent, because others, such as `plan`, are read-only on purpose. */
 function denials({ configs, merged }: Effective): Finding[] {
   const agent = typeof merged.default_agent === "string" ? merged.default_agent : "build"
   const levels = [[], ["mode", agent], ["agent", agent], ["agents", agent]]
   const rules = levels.flatMap((keys) =>
     ["tools", "permission", "permissions"].flatMap((kind) => configs.flatMap((each) => rulesOf(each, keys, kind))),
   )
-  const lifts = (later: Rule, rule: Rule) => !later.denies && [rule.tool, "edit", "*"].includes(later.tool)
+  const lifts = (later: PermissionRule, rule: PermissionRule) =>
+    !later.denies && [rule.tool, "edit", "*"].includes(later.tool)
   const standing = rules.filter(
     (rule, index) =>
       rule.denies && ["edit", "write"].includes(rule.tool) && !rules.slice(index).some((later) => lifts(later, rule)),
@@ -63,9 +64,9 @@ function denials({ configs, merged }: Effective): Finding[] {
   )
 }
 
-function rulesOf(config: Config, keys: string[], kind: string): Rule[] {
+function rulesOf(config: Config, keys: string[], kind: string): PermissionRule[] {
   const owner: Fields = section(config.value, ...keys)
-  const rule = (tool: unknown, verdict: unknown, name: string): Rule[] => {
+  const rule = (tool: unknown, verdict: unknown, name: string): PermissionRule[] => {
     const setting = [...keys, name].join(".")
     const denies = verdict === "deny" || verdict === false
     return verdict === undefined ? [] : [{ tool: String(tool), denies, setting, file: config.path }]

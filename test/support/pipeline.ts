@@ -2,6 +2,7 @@ import { createRuntime } from "../../plugin/runtime/runtime"
 import { resolveSettings } from "../../plugin/runtime/settings"
 import { fitWindow } from "../../plugin/features/context/stage"
 import { useCallStages } from "../../plugin/hosts/call-stages"
+import { V1Rules } from "../../plugin/hosts/v1/context-rules"
 import { Pipeline } from "../../plugin/pipeline/pipeline"
 import { ModelWindows } from "../../plugin/features/context/model-windows"
 import type { ChatRequest } from "../../plugin/pipeline/wire/chat"
@@ -22,7 +23,7 @@ export function pipelineWith(options = {}, log?) {
   const runtime = createRuntime(settings, () => {}, log ?? record)
   runtime.failed = (_, error) => void failures.push(error)
   const described = { providerID: "local", modelID: "m", apiID: "m", hosted: false, apply() {} }
-  const window = new ModelWindows(runtime).add({ ...described, rules: { major: 1 } })
+  const window = new ModelWindows(runtime).add({ ...described, rules: new V1Rules() })
 
   const pipeline = new Pipeline()
   pipeline.use("window", (next, turn) => fitWindow(runtime, window, next, turn))

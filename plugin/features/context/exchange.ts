@@ -19,8 +19,8 @@ export interface Outgoing {
 
 /** These are never about the size of a request, whatever they say. */
 const OTHER_FAILURES = [401, 402, 403, 404, 429]
-/** OpenCode retries a server's failure about five times. The last of those are left for compacting. */
-const MAX_CROWDED_OUT = 2
+/** OpenCode retries a server's failure about five times. Only the first tries wait for a shared cache to empty. */
+const MAX_SHARED_CACHE_RETRIES = 2
 
 /** One request to a model and its response. */
 export class Exchange {
@@ -70,15 +70,15 @@ export class Exchange {
     // vLLM stops counting at the first token that does not fit, and gives that as the size of the prompt.
     if ((overflow.promptTokens ?? 0) + maxTokens - 1 === overflow.window) overflow.promptTokens = undefined
     window.known.refused(this.runtime.settings.learnWindow ? overflow : { ...overflow, window: undefined })
-    // If the server's last answer were still true, this should not have happened.
+    // The server may have been restarted with a smaller window, so it is asked again.
     if (window.probe?.server) window.probe.afterResponse(this.request.endpoint)
     await window.probe?.settled
     await window.replan(session)
     window.report.warnOfWindow(session)
 
-    // A small request that others crowded out loses nothing by waiting for OpenCode's own retry.
-    const isBystander = overflow.isShared && this.promptTokens < (window.known.size ?? 0) / 2
-    if (isBystander && head?.status === 500 && session.slot(SessionUsage).crowdedOut++ < MAX_CROWDED_OUT)
+    // When other requests have filled the shared cache, compacting a small session would not help. OpenCode retries it.
+    const isSmall = overflow.isShared && this.promptTokens < (window.known.size ?? 0) / 2
+    if (isSmall && head?.status === 500 && session.slot(SessionUsage).sharedCacheErrors++ < MAX_SHARED_CACHE_RETRIES)
       this.overflow = undefined
   }
 
@@ -89,17 +89,16 @@ export class Exchange {
     const { compactionGuard, recoverOverflow } = this.runtime.settings
     const size = overflow.window ?? window.known.loaded
     const { ownPrompt = 0 } = session.slot(SessionUsage)
-    // 2.x tries one compaction for each step. 1.x would go on for ever; its second drops the message that it replayed.
-    const compactions = window.model.rules.major === 1 ? 2 : 1
     const isHopeless =
       this.request.kind === "step" &&
-      (++session.slot(SessionUsage).overflows > compactions || ownPrompt >= (size ?? Infinity))
+      (++session.slot(SessionUsage).overflows > window.model.rules.compactionsPerOverflow ||
+        ownPrompt >= (size ?? Infinity))
     const action = isHopeless && compactionGuard ? "stop" : recoverOverflow ? "compact" : "none"
     window.report.log("overflow", { window: overflow.window, action })
     if (action !== "stop") return action === "compact" ? overflowError(overflow.message) : undefined
 
     if (size && ownPrompt >= size) window.report.tooSmall(session, size)
-    // No figures or quotations from the server: OpenCode decides whether to retry by looking for words and status codes.
+    // The message quotes nothing from the server, because OpenCode retries errors that hold certain words or numbers.
     const advice = enlargeAdvice(window.probe?.server, Math.max(ownPrompt, size ?? this.promptTokens))
     const message = `The request does not fit the model's window, and compacting cannot make it fit. ${advice}`
     return finalError(message, "window_too_small")
@@ -115,17 +114,16 @@ export class Exchange {
     const isCounted = reported.prompt > 0 && !this.wasTruncated(reported)
     const usage = isCounted ? reported : { ...reported, prompt: this.promptTokens }
     if (isCounted) session.slot(SessionUsage).measured = { bytes: request.bytes, tokens: reported.prompt }
-    // A count can include what the server dropped, so it only overrules a window that is of no use anyway.
+    // A count may include messages that the server dropped, so it only overrules a window that is too small anyway.
     if (window.plan.tooSmall) window.known.accepted(reported.prompt)
     session.slot(SessionUsage).replied(usage, window.plan.compactAt)
     const depth = session.slot(SessionUsage).emptyCallDepth(usage.prompt)
     if (depth && compactOnEmptyCalls) window.emptyCalls(session, depth)
     await window.replan(session)
-    // Not sooner: until the server has answered, its window may be another client's, or a proxy's mistake.
+    // The warning waits for a reply. Until then, the window may be one that another client loaded, or a proxy's mistake.
     window.report.warnOfWindow(session)
 
-    // 2.x makes an estimate of its own.
-    if (isCounted || !estimateUsage || window.model.rules.major === 2) return undefined
+    if (isCounted || !estimateUsage || window.model.rules.estimatesUsage) return undefined
     window.report.logChange("usage", { source: "estimate", reported: reported.prompt ? "truncated" : "none" })
     return usage
   }
@@ -133,7 +131,9 @@ export class Exchange {
   /** A server that drops old messages counts only the rest, which can stay under the compaction point for ever. */
   private wasTruncated({ prompt }: Tokens): boolean {
     const { plan, probe } = this.window
-    const drops = probe?.server === "ollama" || probe?.server === "lmstudio"
-    return drops && !plan.tooSmall && prompt < plan.compactAt && this.promptTokens > (probe.window ?? Infinity)
+    const drops = probe?.server?.traits?.dropsOldMessages
+    return (
+      drops === true && !plan.tooSmall && prompt < plan.compactAt && this.promptTokens > (probe?.window ?? Infinity)
+    )
   }
 }

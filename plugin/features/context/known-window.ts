@@ -1,17 +1,11 @@
 import type { Overflow } from "../../servers/overflow-errors"
 import type { ServerProbe } from "./server-probe"
-import type { ServerKind } from "../../servers/reader"
 
-/** These repeat what a config or a table says, so the server behind them knows better. */
-const PROXIES: (ServerKind | undefined)[] = ["litellm", "llama-swap", "proxy"]
-/** These take any `max_tokens`, and end the reply when the window is full. llama-swap mostly runs llama.cpp. */
-const LENIENT: (ServerKind | undefined)[] = ["llama.cpp", "lmstudio", "ollama", "llama-swap"]
-
-/** What one server has shown of a model's window: by its answers, its refusals and the prompts that it took. */
+/** What is known of a model's window at one server, from its answers, its errors and the prompts that it accepted. */
 export class KnownWindow {
   /** The window named in an overflow error. */
   learned: number | undefined
-  /** A window that the server gave, and then took a larger prompt than. */
+  /** A stated window that was disproved when the server accepted a larger prompt. */
   private exceeded: number | undefined
   private countsOutput = false
 
@@ -20,7 +14,7 @@ export class KnownWindow {
   /** The window that the server gives, unless that has proved wrong. */
   get loaded(): number | undefined {
     const { server, window } = this.probe ?? {}
-    if (!window || !PROXIES.includes(server)) return window
+    if (!window || !server?.traits?.statesUncheckedWindow) return window
     return (this.learned ?? window) < window || this.exceeded === window ? undefined : window
   }
 
@@ -30,7 +24,7 @@ export class KnownWindow {
 
   /** Whether the server may refuse a `max_tokens` that does not fit beside the prompt. */
   get isStrict(): boolean {
-    return this.countsOutput || !LENIENT.includes(this.probe?.server)
+    return this.countsOutput || !this.probe?.server?.traits?.acceptsAnyMaxTokens
   }
 
   refused({ window, countsOutput }: Overflow): void {

@@ -1,5 +1,5 @@
 import type { Runtime } from "../../runtime/runtime"
-import { readStore, samePlace, updateLowered, type LoweredPoint, type Place } from "./store"
+import { readStore, isSameModel, updateLowered, type LoweredPoint, type ServedModel } from "./store"
 
 const RISE = 1.5
 
@@ -11,7 +11,8 @@ export function lowered(before: LoweredPoint | undefined, now: LoweredPoint): Lo
 
 /**
  * The point after a session has reached it with its calls intact, or none once it is back at `usual`.
- * Each relapse makes a rise take three times as many such sessions, so a model that does fail there is seldom tried.
+ * Each time that the point had to be lowered again triples the sessions that a rise takes. So a model that really does
+ * fail at that depth is seldom taken there again.
  */
 export function raised({ passes = 0, ...point }: LoweredPoint, usual: number): LoweredPoint | undefined {
   if (passes + 1 < 3 ** (point.relapses ?? 0)) return { ...point, passes: passes + 1 }
@@ -28,13 +29,13 @@ export class StoredPoint {
 
   constructor(
     private readonly runtime: Runtime,
-    private readonly place: Place,
+    private readonly model: ServedModel,
   ) {}
 
   get compactAt(): number | undefined {
     if (!this.isRead && !this.isUnsaved) {
       const points = this.runtime.guard("context-store", () => readStore().lowered)
-      this.point = points?.find((each) => samePlace(each, this.place))
+      this.point = points?.find((each) => isSameModel(each, this.model))
       this.isRead = true
     }
     return this.point?.compactAt
@@ -46,7 +47,7 @@ export class StoredPoint {
   }
 
   lower(compactAt: number): void {
-    this.change((point) => lowered(point, { ...this.place, compactAt, time: new Date().toISOString() }))
+    this.change((point) => lowered(point, { ...this.model, compactAt, time: new Date().toISOString() }))
   }
 
   /** A session reached the point with its calls intact. `usual` is where it would compact with no lowered point. */
@@ -55,8 +56,8 @@ export class StoredPoint {
   }
 
   private change(next: (point: LoweredPoint | undefined) => LoweredPoint | undefined): void {
-    const { place, isUnsaved } = this
-    const saved = !isUnsaved && this.runtime.guard("context-store", () => ({ point: updateLowered(place, next) }))
+    const { model, isUnsaved } = this
+    const saved = !isUnsaved && this.runtime.guard("context-store", () => ({ point: updateLowered(model, next) }))
     this.point = saved ? saved.point : next(this.point)
     this.isUnsaved = !saved
   }

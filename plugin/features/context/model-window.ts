@@ -1,6 +1,6 @@
 import type { Runtime } from "../../runtime/runtime"
 import { serverKey, type Answer, type Endpoint } from "../../servers/ask-server"
-import type { CompactionRules } from "./compaction-point"
+import type { CompactionRules } from "./compaction-rules"
 import { KnownWindow } from "./known-window"
 import { StoredPoint } from "./lowered-point"
 import { planLimits, USUAL_OWN_PROMPT, type Facts, type Plan } from "./plan-limits"
@@ -21,10 +21,10 @@ export interface ManagedModel extends Pick<Facts, "declared" | "catalogue"> {
   apply(plan: Plan | undefined): void | Promise<void>
 }
 
-/** Failures from 80,000 tokens give 60,000, as in the default. */
+/** Empty calls at 80,000 tokens lower the point to 60,000, which is also the default. */
 const LOWERED_SHARE = 0.75
-/** The floor is raised after one stall. Two mean that it could not be. */
-const MAX_STALLS = 2
+/** The point is raised after one futile compaction. A second means that it could not be raised. */
+const MAX_FUTILE_COMPACTIONS = 2
 
 /** Keeps one model's limits in step with what is known of its window, for the session at hand. */
 export class ModelWindow {
@@ -36,7 +36,7 @@ export class ModelWindow {
   private server: string | undefined
   private lowered: StoredPoint | undefined
   private latest: Session | undefined
-  /** What the plan was made from. It is the same at most steps. */
+  /** What the plan was made from, so that it is made again only when that changes. */
   private basis: string | undefined
   private inForce: Plan | undefined
 
@@ -93,7 +93,7 @@ export class ModelWindow {
   async replan(session: Session, provisional = false): Promise<void> {
     this.latest = session
     const facts = this.facts(session)
-    const basis = JSON.stringify([facts, this.model.rules, provisional])
+    const basis = JSON.stringify([facts, this.model.rules.settings, provisional])
     if (basis !== this.basis) {
       this.basis = basis
       this.plan = planLimits(facts, this.model.rules)
@@ -108,8 +108,8 @@ export class ModelWindow {
   emptyCalls(session: Session, depth: number): void {
     const { declared = {}, rules } = this.model
     const compactAt = Math.min(Math.floor(depth * LOWERED_SHARE), this.plan.compactAt)
-    const isTheUsers = rules.auto === false || declared.context !== undefined || declared.input
-    if (isTheUsers) return this.report.adviseLowering(session, depth, compactAt)
+    const isSetByUser = rules.settings.auto === false || declared.context !== undefined || declared.input
+    if (isSetByUser) return this.report.adviseLowering(session, depth, compactAt)
     this.lowered?.lower(compactAt)
     this.report.lowered(session, depth, compactAt)
   }
@@ -119,7 +119,7 @@ export class ModelWindow {
     const { setBy, compactAt } = this.plan
     this.report.compacted(session)
     // A session that one large result carried over the point says nothing about calls near it.
-    if (session.slot(SessionUsage).takeSoundDepth() < compactAt / 2 || setBy !== "lowered") return
+    if (session.slot(SessionUsage).takeDepthOfWorkingCalls() < compactAt / 2 || setBy !== "lowered") return
     const before = this.lowered?.compactAt
     const usual = planLimits({ ...this.facts(session), lowered: undefined }, this.model.rules).compactAt
     this.lowered?.passed(usual)
@@ -128,10 +128,11 @@ export class ModelWindow {
   }
 
   /** Whether the session would only compact again if it went on. If so, the user is told. */
-  isStalled(session: Session): boolean {
-    const isStalled = this.runtime.settings.compactionGuard && session.slot(SessionUsage).stalls >= MAX_STALLS
-    if (isStalled) this.report.stalled(session)
-    return isStalled
+  isCompactingInALoop(session: Session): boolean {
+    const isLoop =
+      this.runtime.settings.compactionGuard && session.slot(SessionUsage).futileCompactions >= MAX_FUTILE_COMPACTIONS
+    if (isLoop) this.report.compactionLoop(session)
+    return isLoop
   }
 
   facts(session?: Session): Facts {
@@ -146,7 +147,7 @@ export class ModelWindow {
       compactAt: hosted ? undefined : compactAt,
       lowered: this.lowered?.compactAt,
       ownPrompt: usage?.ownPrompt,
-      stalledAt: usage?.stalledAt,
+      compactedSize: usage?.compactedSize,
     }
   }
 

@@ -1,5 +1,6 @@
 import { enlargeAdvice, limitSetting, tokens } from "./advice"
-import type { ServerKind } from "../../servers/reader"
+import type { Server } from "../../servers/server"
+import type { ManagedModel } from "./model-window"
 
 /** What the user is told about one model. */
 export class Notices {
@@ -7,10 +8,10 @@ export class Notices {
   private readonly context: string
   private readonly input: string
 
-  constructor(major: 1 | 2, providerID: string, modelID: string) {
+  constructor({ rules, providerID, modelID }: ManagedModel) {
     this.name = `${providerID}/${modelID}`
-    this.context = limitSetting(major, providerID, modelID, "context")
-    this.input = limitSetting(major, providerID, modelID, "input")
+    this.context = `${limitSetting(rules.providersKey, providerID, modelID)}.context`
+    this.input = `${limitSetting(rules.providersKey, providerID, modelID)}.input`
   }
 
   defaultUsed(point: number): string {
@@ -20,7 +21,7 @@ export class Notices {
     )
   }
 
-  tooSmall(window: number, needed: number, server: ServerKind | undefined, declared: boolean): string {
+  tooSmall(window: number, needed: number, server: Server | undefined, declared: boolean): string {
     return (
       `${this.name} has a window of ${tokens(window)}, too small to work in: OpenCode needs about ${tokens(needed)} ` +
       `that compacting cannot free. ${enlargeAdvice(server, needed)}${declared ? ` Then raise or remove ${this.context}.` : ""}`
@@ -34,7 +35,7 @@ export class Notices {
     )
   }
 
-  stalled(): string {
+  compactionLoop(): string {
     return (
       `Stopped, because ${this.name} is over its compaction point again straight after each compaction. ` +
       `Raise ${this.context} and limit.input, or lower limit.output.`

@@ -1,12 +1,4 @@
-import {
-  compactionPoint,
-  maxOutput,
-  OUTPUT_MAX,
-  V2_ASSUMED_CONTEXT,
-  reservedOf,
-  withCompactionPoint,
-  type CompactionRules,
-} from "./compaction-point"
+import { OUTPUT_MAX, pointInForce, reservedOf, type CompactionRules } from "./compaction-rules"
 import { DEFAULT_COMPACT_AT, withDefaultLimit, type Limit } from "./default-limit"
 
 /** All that is known about one model's window. Sizes are in tokens. */
@@ -24,8 +16,8 @@ export interface Facts {
   lowered?: number
   /** An estimate of OpenCode's system prompt and tools, which no compaction shrinks. */
   ownPrompt?: number
-  /** The size at which compaction was seen to leave a session, when that was not under the point. */
-  stalledAt?: number
+  /** The size of the session straight after a compaction that failed to bring it under the point. */
+  compactedSize?: number
 }
 
 export interface Plan {
@@ -50,27 +42,25 @@ export const MIN_OUTPUT = 1024
 export const USUAL_OWN_PROMPT = 8000
 /** A summary and one step of work. */
 const WORKING_ROOM = 1500
-/** 2.x's formula does not reach every point exactly. */
+/** `withCompactionPoint` does not reach every point exactly. */
 const ROUNDING = 2
-const NEVER = 1_000_000_000
 
 /** The limits that follow from the most trusted window. A field that the user declared is never changed. */
-export function planLimits(facts: Facts, configured: CompactionRules): Plan {
-  const rules = { ...configured, auto: true }
+export function planLimits(facts: Facts, rules: CompactionRules): Plan {
   const declared = setFields(facts.declared)
   const { source, limit: base, point: usual } = startingPoint(facts, declared, rules)
   const window = base.context
-  const stockReply = maxOutput({ ...base, output: facts.declared?.output ?? facts.catalogue?.output ?? 0 }, rules)
+  const stockReply = rules.maxOutput({ ...base, output: facts.declared?.output ?? facts.catalogue?.output ?? 0 })
   const plan = (derived: Limit, setBy: Plan["setBy"], tooSmall = false): Plan => {
     const limit = { ...derived, ...declared }
-    const compactAt = limit.input === NEVER ? Infinity : compactionPoint(limit, configured)
-    const maxReply = Math.max(stockReply, maxOutput(limit, rules))
+    const compactAt = pointInForce(limit, rules)
+    const maxReply = Math.max(stockReply, rules.maxOutput(limit))
     return { source, window, limit, maxReply, compactAt, setBy, tooSmall }
   }
   if (window === 0 || declared.input) return plan(base, "window")
 
   // Neither an estimate nor a point of our own is reason enough to overrule the user.
-  const floor = Math.max(stalledFloor(facts), source === "declared" ? 0 : leastPoint(facts.ownPrompt))
+  const floor = Math.max(floorAfterFutileCompaction(facts), source === "declared" ? 0 : leastPoint(facts.ownPrompt))
   const lowered = source === "declared" ? Infinity : (facts.lowered ?? Infinity)
   const chosen = source === "default" ? (facts.compactAt ?? usual) : Math.min(facts.compactAt ?? usual, usual)
   const wanted = Math.min(chosen, lowered)
@@ -78,26 +68,21 @@ export function planLimits(facts: Facts, configured: CompactionRules): Plan {
   const setBy = point > wanted ? "floor" : wanted < chosen ? "lowered" : chosen === usual ? "window" : "option"
 
   if (source === "default") {
-    // The window is only a guess, and must not stand in the way of a later point, or of a long reply on 2.x.
-    const replyNeeds = rules.major === 2 ? Math.min(V2_ASSUMED_CONTEXT, point + 2 * stockReply) : 0
+    // The window is only a guess, so it must not stand in the way of a later point, or shorten a reply.
+    const replyNeeds = rules.fitsMaxTokens ? Math.min(rules.defaultLimit.context, point + 2 * stockReply) : 0
     const context = Math.max(window, point > usual ? 2 * point : 0, replyNeeds)
-    return plan(withCompactionPoint({ ...base, context }, point, rules), setBy)
+    return plan(rules.withCompactionPoint({ ...base, context }, point), setBy)
   }
-  if (point === compactionPoint(base, rules)) return plan(base, setBy)
+  if (point === rules.compactionPoint(base)) return plan(base, setBy)
 
   // Above the usual point, the reply gives up some of its share.
   const share = Math.min(proportional(window, undefined, rules).point, facts.compactAt ?? Infinity, lowered)
   const target = point > usual ? Math.max(point, share) : point
   const output = point > usual ? Math.min(base.output, window - margin(window) - target) : base.output
-  const limit = withCompactionPoint({ ...base, output: declared.output ?? output }, target, rules)
-  const works = output >= Math.min(MIN_OUTPUT, base.output) && compactionPoint(limit, rules) >= floor - ROUNDING
-  return works ? plan(limit, setBy) : plan(neverCompacting(base, rules), setBy, true)
-}
-
-/** 1.x compacts by `input` alone when it is set, so there the real `context` can stay on display. */
-function neverCompacting({ context, output: asked }: Limit, { major }: CompactionRules): Limit {
-  const output = Math.min(asked, Math.ceil(context / 4))
-  return major === 1 ? { context, input: NEVER, output } : { context: 0, output }
+  const limit = rules.withCompactionPoint({ ...base, output: declared.output ?? output }, target)
+  const works = output >= Math.min(MIN_OUTPUT, base.output) && rules.compactionPoint(limit) >= floor - ROUNDING
+  if (works) return plan(limit, setBy)
+  return plan(rules.neverCompacting({ ...base, output: Math.min(base.output, Math.ceil(window / 4)) }), setBy, true)
 }
 
 function startingPoint(
@@ -110,9 +95,9 @@ function startingPoint(
     return { source: loaded ? "server" : "overflow", ...proportional(reported, declared.output, rules) }
   }
   const limit = withDefaultLimit({ ...catalogue, ...declared })
-  if (declared.context !== undefined) return { source: "declared", limit, point: compactionPoint(limit, rules) }
-  if (catalogue) return { source: "catalogue", limit, point: compactionPoint(limit, rules) }
-  const point = rules.reserved === undefined ? DEFAULT_COMPACT_AT : compactionPoint(limit, rules)
+  if (declared.context !== undefined) return { source: "declared", limit, point: rules.compactionPoint(limit) }
+  if (catalogue) return { source: "catalogue", limit, point: rules.compactionPoint(limit) }
+  const point = rules.settings.reserved === undefined ? DEFAULT_COMPACT_AT : rules.compactionPoint(limit)
   return { source: "default", limit, point }
 }
 
@@ -122,8 +107,8 @@ function proportional(
   declared: number | undefined,
   rules: CompactionRules,
 ): { limit: Limit; point: number } {
-  const output = Math.min(Math.ceil(window / 4), declared ?? rules.outputMax ?? OUTPUT_MAX)
-  const point = window - Math.max(output + margin(window), reservedOf(window, rules) ?? 0)
+  const output = Math.min(Math.ceil(window / 4), declared ?? rules.settings.outputMax ?? OUTPUT_MAX)
+  const point = window - Math.max(output + margin(window), reservedOf(window, rules.settings) ?? 0)
   return { limit: { context: window, output: declared ?? output }, point }
 }
 
@@ -132,14 +117,14 @@ function margin(window: number): number {
   return Math.floor(window / 20)
 }
 
-/** 1.x keeps recent turns whole through a compaction: a quarter of the point, from 2,000 to 8,000 tokens. */
+/** The lowest point at which a compaction frees room. It may keep recent turns: a quarter of the point, from 2,000 to 8,000 tokens. */
 function leastPoint(ownPrompt = 0): number {
   const fixed = ownPrompt + WORKING_ROOM
   return fixed + Math.min(8000, Math.max(2000, Math.ceil(fixed / 3)))
 }
 
-function stalledFloor({ stalledAt }: Facts): number {
-  return stalledAt ? stalledAt + Math.max(WORKING_ROOM, Math.ceil(stalledAt / 10)) : 0
+function floorAfterFutileCompaction({ compactedSize }: Facts): number {
+  return compactedSize ? compactedSize + Math.max(WORKING_ROOM, Math.ceil(compactedSize / 10)) : 0
 }
 
 /** `context: 0` means "never compact". Any other zero means nothing. */

@@ -1,4 +1,3 @@
-import { maxOutput } from "./compaction-point"
 import type { ModelWindow } from "./model-window"
 import { MIN_OUTPUT } from "./plan-limits"
 
@@ -10,8 +9,8 @@ export interface PromptSize {
 
 /** For what a chat template adds, and for servers that refuse a request which fills the window exactly. */
 const SPARE = 64
-/** 2.x keeps this share of the window free. */
-const V2_SPARE = 0.01
+/** A request counts as filling the window when it leaves less than this share free. */
+const NEARLY_FULL = 0.02
 
 /** `wanted`, or the room that is left beside the prompt where the server would refuse more. */
 export function fittedReply(window: ModelWindow, wanted: number, { likely, most }: PromptSize): number {
@@ -28,23 +27,23 @@ export function unreadReply(window: ModelWindow, prompt: number | undefined): nu
   const { plan, model } = window
   const size = boundOf(window)
   const room = size === Infinity ? size : size - (prompt ?? size)
-  return Math.max(Math.min(plan.maxReply, room), maxOutput(plan.limit, model.rules))
+  return Math.max(Math.min(plan.maxReply, room), model.rules.maxOutput(plan.limit))
 }
 
 /**
- * 2.x shortens `max_tokens` to fit the window that we gave it, which it would not have known by itself.
+ * Whether OpenCode shortened `max_tokens` to fit the window that we gave it, which it would not have known by itself.
  * A number that leaves the window far from full is one that the user or another plugin chose.
  */
 export function wasFittedByOpenCode({ plan, model }: ModelWindow, sent: number, prompt: number): boolean {
   const isOurs = plan.source === "server" || plan.source === "overflow"
-  const fillsWindow = sent + prompt >= plan.window * (1 - 2 * V2_SPARE)
-  return model.rules.major === 2 && isOurs && sent < plan.maxReply && fillsWindow
+  const fillsWindow = sent + prompt >= plan.window * (1 - NEARLY_FULL)
+  return model.rules.fitsMaxTokens && isOurs && sent < plan.maxReply && fillsWindow
 }
 
 /** What a prompt and its `max_tokens` must fit in together. */
 function boundOf({ known, plan, model }: ModelWindow): number {
   if (!known.isStrict) return Infinity
-  // 1.x does not fit a request itself: it counts on compacting early enough for a whole reply, and we compact later.
-  const isLater = model.rules.major === 1 && plan.source !== "default" && plan.limit.output < plan.maxReply
+  // An OpenCode that does not fit `max_tokens` counts on compacting early enough for a whole reply. We compact later.
+  const isLater = !model.rules.fitsMaxTokens && plan.source !== "default" && plan.limit.output < plan.maxReply
   return known.size ?? ((isLater && plan.window) || Infinity)
 }

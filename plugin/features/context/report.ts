@@ -1,6 +1,5 @@
 import type { LogFields } from "../../runtime/log"
 import type { Runtime } from "../../runtime/runtime"
-import { withCompactionPoint } from "./compaction-point"
 import type { ModelWindow } from "./model-window"
 import { Notices } from "./notices"
 import { planLimits, type Plan } from "./plan-limits"
@@ -16,8 +15,7 @@ export class WindowReport {
     private readonly runtime: Runtime,
     private readonly window: ModelWindow,
   ) {
-    const { rules, providerID, modelID } = window.model
-    this.notices = new Notices(rules.major, providerID, modelID)
+    this.notices = new Notices(window.model)
   }
 
   log(event: string, fields: LogFields): void {
@@ -47,10 +45,10 @@ export class WindowReport {
     if (isDefault && !model.declared?.input) this.tell(session, "default", this.notices.defaultUsed(compactAt))
   }
 
-  stalled(session: Session): void {
+  compactionLoop(session: Session): void {
     const { source, compactAt } = this.window.plan
     this.log("compaction-stalled", { source, "compact-at": compactAt })
-    this.tell(session, `stalled ${session.id}`, this.notices.stalled())
+    this.tell(session, `compaction-loop ${session.id}`, this.notices.compactionLoop())
   }
 
   lowered(session: Session, depth: number, compactAt: number): void {
@@ -60,8 +58,8 @@ export class WindowReport {
 
   adviseLowering(session: Session, depth: number, compactAt: number): void {
     const { plan, model } = this.window
-    const isOff = model.rules.auto === false || model.declared?.context === 0
-    const { input = compactAt } = isOff ? {} : withCompactionPoint(plan.limit, compactAt, model.rules)
+    const isOff = model.rules.settings.auto === false || model.declared?.context === 0
+    const { input = compactAt } = isOff ? {} : model.rules.withCompactionPoint(plan.limit, compactAt)
     const advice = isOff ? this.notices.compactItYourself(depth) : this.notices.lowerItYourself(depth, input)
     this.log("empty-calls", { tokens: depth, action: "advised" })
     this.tell(session, `empty-calls ${session.id}`, advice)
@@ -83,9 +81,9 @@ export class WindowReport {
 
   tooSmall(session: Session, size: number): void {
     const { plan, probe } = this.window
-    const needed = Math.max(session.slot(SessionUsage).ownPrompt ?? 0, session.slot(SessionUsage).stalledAt ?? 0)
+    const needed = Math.max(session.slot(SessionUsage).ownPrompt ?? 0, session.slot(SessionUsage).compactedSize ?? 0)
     const isDeclared = plan.source === "declared" && plan.window <= size
-    this.logChange("window-too-small", { window: size, server: probe?.server })
+    this.logChange("window-too-small", { window: size, server: probe?.server?.kind })
     this.tell(session, `too-small ${size}`, this.notices.tooSmall(size, needed, probe?.server, isDeclared))
   }
 

@@ -1,18 +1,19 @@
 import { askServer, serverKey, type Answer, type Endpoint } from "../../servers/ask-server"
-import type { ServerKind } from "../../servers/reader"
+import { serverOfKind } from "../../servers/all"
+import type { Server } from "../../servers/server"
 
-/** Under a second, with room for the work around it. */
-const PATIENCE_MS = 900
+/** How long a request waits for the answer. */
+const WAIT_MS = 900
 /** An answer that comes after we have stopped waiting is still used. */
 const GIVE_UP_MS = 10_000
 const FRESH_MS = 30_000
-/** Once before the model's first reply and once after it, in case that reply is what started the server. */
-const ASKS_OF_A_STRANGER = 2
+/** An unrecognised server is asked before the model's first reply and once more after it, in case that reply started it. */
+const MAX_UNRECOGNISED_ANSWERS = 2
 
 /** Decides when one model's server is asked for its window, and how long anybody waits for it. */
 export class ServerProbe {
-  server: ServerKind | undefined
-  /** The last window that was loaded. It outlives an idle unload, since the model comes back as it was. */
+  server: Server | undefined
+  /** The last window that was loaded. It is kept when an idle model is unloaded, since that will load the same way again. */
   window: number | undefined
   /** Resolves when the question in flight is answered, or has been waited for long enough. */
   settled: Promise<void> = Promise.resolve()
@@ -21,7 +22,7 @@ export class ServerProbe {
   private askedAt = -Infinity
   private dueBefore = true
   private dueAfter = true
-  private unreadable = 0
+  private unrecognisedAnswers = 0
 
   /** `slowServers` is shared by all models, so that each such server is waited for only once. */
   constructor(
@@ -35,10 +36,10 @@ export class ServerProbe {
     this.dueAfter = true
   }
 
-  /** After a failure, the server may come back as another one. */
+  /** After a failure, the user may start another server at the same address. */
   requestFailed(): void {
     this.dueAfter = true
-    this.unreadable = 0
+    this.unrecognisedAnswers = 0
   }
 
   beforeRequest(endpoint: Endpoint): void {
@@ -49,12 +50,12 @@ export class ServerProbe {
   /** A server that has begun to reply has the model loaded, perhaps for this very request. */
   afterResponse(endpoint: Endpoint): void {
     const due = this.dueAfter || Date.now() - this.askedAt > FRESH_MS
-    if (!due || this.asking || this.unreadable >= ASKS_OF_A_STRANGER) return
+    if (!due || this.asking || this.unrecognisedAnswers >= MAX_UNRECOGNISED_ANSWERS) return
     this.dueAfter = false
     this.ask(endpoint)
   }
 
-  /** For traffic that we do not see: by a prompt's second request, its first has been answered. */
+  /** For traffic that we do not see. A second request for the same prompt shows that the first was answered. */
   betweenRequests(endpoint: Endpoint): void {
     if (this.dueBefore) this.beforeRequest(endpoint)
     else this.afterResponse(endpoint)
@@ -70,14 +71,14 @@ export class ServerProbe {
       const timer = setTimeout(() => {
         this.slowServers.add(server)
         resolve()
-      }, PATIENCE_MS)
+      }, WAIT_MS)
       void answered.then(() => resolve(clearTimeout(timer)))
     })
   }
 
   private async answerOf(endpoint: Endpoint): Promise<Answer> {
     const asking = { timeoutMs: GIVE_UP_MS, isInUse: true }
-    const answer = await askServer(endpoint, { ...asking, server: this.server })
+    const answer = await askServer(endpoint, { ...asking, only: this.server })
     const replaced = this.server && answer.state === "unknown"
     return replaced ? askServer(endpoint, asking) : answer
   }
@@ -85,9 +86,9 @@ export class ServerProbe {
   private take(answer: Answer): void {
     this.asking = false
     this.askedAt = Date.now()
-    this.unreadable = answer.state === "unknown" ? this.unreadable + 1 : 0
+    this.unrecognisedAnswers = answer.state === "unknown" ? this.unrecognisedAnswers + 1 : 0
     if (answer.state !== "down") {
-      const server = answer.state === "unknown" ? undefined : answer.server
+      const server = answer.state === "unknown" ? undefined : serverOfKind(answer.server)
       if (answer.state === "loaded") this.window = answer.window
       else if (server !== this.server) this.window = undefined
       this.server = server

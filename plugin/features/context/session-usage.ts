@@ -1,7 +1,7 @@
 import type { Tokens } from "../../pipeline/wire/events"
 import type { Slot } from "../../pipeline/session"
 
-/** Before this, empty calls say more about the chat template than about the context. */
+/** In a shorter prompt, empty calls point to a bad chat template rather than to too much context. */
 const DEEP_TOKENS = 32_000
 /** What even a brief reply adds to its prompt. */
 const BRIEF_REPLY = 500
@@ -19,13 +19,13 @@ export class SessionUsage implements Slot {
   model: object | undefined
   /** See `Facts`. */
   ownPrompt: number | undefined
-  stalledAt: number | undefined
-  /** Compactions in a row that the very next reply undid. */
-  stalls = 0
+  compactedSize: number | undefined
+  /** Compactions in a row after which the very next reply was over the point again. */
+  futileCompactions = 0
   /** Overflow errors since the last reply. */
   overflows = 0
-  /** Refusals since the last reply that other requests probably caused. */
-  crowdedOut = 0
+  /** Errors since the last reply that said the shared cache was full, probably with other requests. */
+  sharedCacheErrors = 0
   /** The size of the next prompt by OpenCode's own record, for a request that we do not see. */
   recordedPrompt: number | undefined
 
@@ -34,40 +34,41 @@ export class SessionUsage implements Slot {
   /** Undefined until the first compaction. */
   private stepsSinceCompaction: number | undefined
   private leftUnderPoint = false
-  private unplacedCalls: boolean[] = []
+  /** For each call of the reply under way, whether it was empty. */
+  private callsOfReply: boolean[] = []
   private emptyDepths: number[] = []
   /** The depth of the latest call, unless a deep one has come empty since the last compaction. */
-  private soundDepth: number | "failed" = 0
-  private compactedSoundAt = 0
+  private workingDepth: number | "failed" = 0
+  private workingDepthBeforeCompaction = 0
 
   onPrompt(): void {
     this.ownPrompt = undefined
     this.stepsSinceCompaction = undefined
-    this.stalls = this.overflows = 0
+    this.futileCompactions = this.overflows = 0
   }
 
   stepStarted(model: object): void {
-    if (model !== this.model) this.measured = this.stalledAt = undefined
+    if (model !== this.model) this.measured = this.compactedSize = undefined
     this.model = model
     if (this.stepsSinceCompaction !== undefined) this.stepsSinceCompaction++
-    this.unplacedCalls = []
+    this.callsOfReply = []
   }
 
   compactionStarted(): void {
     if (this.stepsSinceCompaction === 0) return
-    this.stalls = this.stepsSinceCompaction === 1 && !this.leftUnderPoint ? this.stalls + 1 : 0
+    this.futileCompactions = this.stepsSinceCompaction === 1 && !this.leftUnderPoint ? this.futileCompactions + 1 : 0
     this.stepsSinceCompaction = 0
     this.leftUnderPoint = false
     this.measured = undefined
     this.emptyDepths = []
-    this.compactedSoundAt = this.soundDepth === "failed" ? 0 : this.soundDepth
-    this.soundDepth = 0
+    this.workingDepthBeforeCompaction = this.workingDepth === "failed" ? 0 : this.workingDepth
+    this.workingDepth = 0
   }
 
-  /** How deep the model's calls were seen to work before the latest compaction. It is given only once. */
-  takeSoundDepth(): number {
-    const depth = this.compactedSoundAt
-    this.compactedSoundAt = 0
+  /** The largest prompt at which the model's calls still worked before the latest compaction. A second call gives 0. */
+  takeDepthOfWorkingCalls(): number {
+    const depth = this.workingDepthBeforeCompaction
+    this.workingDepthBeforeCompaction = 0
     return depth
   }
 
@@ -77,27 +78,27 @@ export class SessionUsage implements Slot {
     return known.tokens + tokensIn((bytes - known.bytes) * (cautious ? ESTIMATE_SLACK : 1))
   }
 
-  /** How deep a call was is known only when its reply ends. */
+  /** The size of the prompt arrives at the reply's end, so the calls are noted until then. */
   onCall(empty: boolean): void {
-    if (this.unplacedCalls.length < 1000) this.unplacedCalls.push(empty)
+    if (this.callsOfReply.length < 1000) this.callsOfReply.push(empty)
   }
 
   replied({ prompt, completion }: Tokens, compactAt: number): void {
-    this.overflows = this.crowdedOut = 0
+    this.overflows = this.sharedCacheErrors = 0
     if (this.stepsSinceCompaction !== 1) return
     const size = prompt + Math.min(completion, BRIEF_REPLY)
     this.leftUnderPoint = size < compactAt
-    // One compaction that frees too little can be bad luck: the next folds in the turns that it kept.
-    if (this.stalledAt || (!this.leftUnderPoint && this.stalls > 0)) this.stalledAt = size
+    // One futile compaction is not enough to go by, because the next also summarises the turns that the first kept.
+    if (this.compactedSize || (!this.leftUnderPoint && this.futileCompactions > 0)) this.compactedSize = size
   }
 
-  /** If the reply made it two empty calls in a row deep into the context, the depth of the first. */
+  /** If there have now been two empty calls in a row deep into the context, the size of the prompt at the first. */
   emptyCallDepth(prompt: number): number | undefined {
     let depth: number | undefined
-    for (const empty of this.unplacedCalls.splice(0)) {
+    for (const empty of this.callsOfReply.splice(0)) {
       this.emptyDepths = empty && prompt > DEEP_TOKENS ? [...this.emptyDepths, prompt] : []
-      if (this.emptyDepths.length > 0) this.soundDepth = "failed"
-      else if (!empty && this.soundDepth !== "failed") this.soundDepth = prompt
+      if (this.emptyDepths.length > 0) this.workingDepth = "failed"
+      else if (!empty && this.workingDepth !== "failed") this.workingDepth = prompt
       if (this.emptyDepths.length === 2) depth = this.emptyDepths.splice(0)[0]
     }
     return depth

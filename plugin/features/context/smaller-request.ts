@@ -39,12 +39,12 @@ export class SmallerRequests {
     return count ? this.whole.withMaxTokens(count) : undefined
   }
 
-  /** If the request for a summary overflows, as after a switch to a smaller model, 1.x gives the session up. */
+  /** A request for a summary can overflow too, as after a switch to a smaller model. That would end the session. */
   private withLessConversation(): ModelRequest | undefined {
     const { overflow, window, request, promptTokens } = this.exchange
     const { plan, model } = window
     const share = SHORTER_TRIES[this.cuts++]
-    if (request.kind !== "compaction" || model.rules.major === 2 || !share) return undefined
+    if (request.kind !== "compaction" || model.rules.shortensSummaryRequest || !share) return undefined
     const room = Math.min(overflow?.window ?? plan.window, promptTokens + plan.limit.output)
     const output = Math.max(MIN_OUTPUT, Math.min(plan.limit.output, Math.floor(room / 4)))
     if (room <= output) return undefined

@@ -21,7 +21,8 @@ export interface LoweredPoint {
   passes?: number
 }
 
-export type Place = Pick<LoweredPoint, "server" | "model" | "name">
+/** One model at one server. */
+export type ServedModel = Pick<LoweredPoint, "server" | "model" | "name">
 
 interface Stored {
   lowered: LoweredPoint[]
@@ -33,7 +34,7 @@ export const storeFile: string = path.join(dataDirectory, "toolmend-context.json
 
 /** An added field needs no new version: every release keeps the fields of a point that it does not know. */
 const VERSION = 1
-const LOCK_PATIENCE_MS = 1000
+const LOCK_WAIT_MS = 1000
 
 /** Throws, naming the file, if it is damaged or from a newer release. */
 export function readStore(file = storeFile): Stored {
@@ -53,20 +54,20 @@ export function readStore(file = storeFile): Stored {
   return { lowered: data.lowered.filter(isPoint), windows: Object.fromEntries(windows) as Stored["windows"] }
 }
 
-export function samePlace(one: Place, other: Place): boolean {
+export function isSameModel(one: ServedModel, other: ServedModel): boolean {
   return one.server === other.server && one.model === other.model
 }
 
 /** Replaces or removes the point of one server and model, and gives the new one. */
 export function updateLowered(
-  place: Place,
+  model: ServedModel,
   change: (point: LoweredPoint | undefined) => LoweredPoint | undefined,
   file = storeFile,
 ): LoweredPoint | undefined {
   let point: LoweredPoint | undefined
   update(file, (stored) => {
-    point = change(stored.lowered.find((each) => samePlace(each, place)))
-    stored.lowered = stored.lowered.filter((each) => !samePlace(each, place)).concat(point ?? [])
+    point = change(stored.lowered.find((each) => isSameModel(each, model)))
+    stored.lowered = stored.lowered.filter((each) => !isSameModel(each, model)).concat(point ?? [])
   })
   return point
 }
@@ -98,9 +99,9 @@ function update(file: string, change: (stored: Stored) => void): void {
   }
 }
 
-/** A lock that outlasts our patience was left by a process that died, and is taken over. */
+/** A lock that is held for longer than we wait was left by a process that died, so it is taken over. */
 function takeLock(lock: string): void {
-  for (const deadline = Date.now() + LOCK_PATIENCE_MS; Date.now() < deadline;) {
+  for (const deadline = Date.now() + LOCK_WAIT_MS; Date.now() < deadline;) {
     try {
       return fs.writeFileSync(lock, "", { flag: "wx" })
     } catch (error) {

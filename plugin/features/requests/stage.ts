@@ -4,22 +4,38 @@ import type { Event, Failure } from "../../pipeline/wire/events"
 import type { ModelRequest } from "../../pipeline/wire/request"
 import { isParserError } from "../../servers/parser-errors"
 import type { Stage } from "../../pipeline/pipeline"
-import { rejectionOf, type Rejection } from "./rejections"
+import * as shapes from "../../pipeline/wire/reshape"
+import { rejectionOf } from "../../servers/rejections"
+import type { Rejection } from "../../servers/server"
 
-/** Sends a request that the server turned down again, in a shape that it takes. From then on that shape goes first. */
+type Kind = Rejection["kind"]
+
+/** The shape that avoids each kind of rejection. */
+const REPAIRS: Record<Kind, shapes.Reshape> = {
+  "system-messages": shapes.withOneSystemMessage,
+  "system-role": shapes.withoutSystemRole,
+  prefill: shapes.withoutPrefill,
+  roles: shapes.withAlternatingRoles,
+  history: shapes.withReadableHistory,
+  schema: shapes.withPlainSchemas,
+  "no-tools": (body) => body,
+}
+
+/**
+ * Sends a request that the server rejected once more, in a shape that the server accepts. Later requests for the same
+ * model get that shape at once.
+ */
 export function mendRequests(runtime: Runtime): Stage {
-  const rejectedBy = new Map<string, Rejection[]>()
-  const mended = (request: ModelRequest, rejections: Rejection[]) =>
-    runtime.guard("request", () =>
-      rejections.reduce((each, { reshape }) => (reshape ? each.reshaped(reshape) : each), request),
-    ) ?? request
+  const rejectedBy = new Map<string, Kind[]>()
+  const repaired = (request: ModelRequest, kinds: Kind[]) =>
+    runtime.guard("request", () => kinds.reduce((each, kind) => each.reshaped(REPAIRS[kind]), request)) ?? request
 
   return (next, { model: { providerID, id } }) =>
     async (original, signal, emit) => {
       const model = `${providerID}/${id}`
       const known = rejectedBy.get(model) ?? []
-      const rejections = [...known]
-      let request = mended(original, rejections)
+      const kinds = [...known]
+      let request = repaired(original, kinds)
       for (;;) {
         let hasBegun = false
         const ending = await next(request, signal, (events) => {
@@ -29,17 +45,17 @@ export function mendRequests(runtime: Runtime): Stage {
         const failure = hasBegun ? undefined : failureIn(ending)
         const rejection = failure && !isParserError(failure) ? rejectionOf(failure) : undefined
         if (!failure) {
-          for (const { kind } of rejections.slice(known.length)) runtime.log("request-mended", { kind, model })
-          rejectedBy.set(model, rejections)
+          for (const kind of kinds.slice(known.length)) runtime.log("request-mended", { kind, model })
+          rejectedBy.set(model, kinds)
         }
         if (!rejection) return ending
-        const again = rejections.includes(rejection) ? request : mended(request, [rejection])
+        const again = kinds.includes(rejection.kind) ? request : repaired(request, [rejection.kind])
         if (again.text === request.text) {
-          // Final, since OpenCode would send the same request five more times.
+          // The error is made final, because OpenCode would otherwise send the same request five more times.
           const { advice } = rejection
           return advice ? [finalError(`The server turned the request down. ${advice}`, "request_rejected")] : ending
         }
-        rejections.push(rejection)
+        kinds.push(rejection.kind)
         request = again
       }
     }

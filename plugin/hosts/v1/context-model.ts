@@ -1,11 +1,11 @@
 import type { Config } from "@opencode-ai/plugin"
 import type { Endpoint } from "../../servers/ask-server"
-import { compactionPoint, compactionRules } from "../../features/context/compaction-point"
 import { DEFAULT_COMPACT_AT, withDefaultLimit, type Limit } from "../../features/context/default-limit"
 import { isHosted } from "../../servers/hosted-providers"
 import type { ManagedModel } from "../../features/context/model-window"
 import { readStore, saveWindow } from "../../features/context/store"
 import type { Runtime } from "../../runtime/runtime"
+import { V1Rules, v1Settings } from "./context-rules"
 
 /** OpenCode's own record of a model. A change to its `limit` lasts. */
 export interface LiveModel {
@@ -36,7 +36,7 @@ export function recallWindows(config: Config): void {
       const context = windows[`${providerID}/${modelID}`]
       if (!context || model.limit) continue
       const limit = withDefaultLimit({ context })
-      if (compactionPoint(limit, { major: 1 }) > DEFAULT_COMPACT_AT) recalled.add((model.limit = limit))
+      if (new V1Rules().compactionPoint(limit) > DEFAULT_COMPACT_AT) recalled.add((model.limit = limit))
     }
   }
 }
@@ -72,7 +72,7 @@ export function describeModel(
     remembered = plan.window
     runtime.guard("context-store", () => saveWindow(`${providerID}/${modelID}`, plan.window))
   }
-  const rules = compactionRules(1, [config])
+  const rules = new V1Rules(v1Settings([config]))
   return { providerID, modelID, apiID: api.id, declared, catalogue, hosted, rules, apply }
 }
 

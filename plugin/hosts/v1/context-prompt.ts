@@ -4,7 +4,7 @@ import { tokensIn } from "../../features/context/session-usage"
 
 type History = Parameters<NonNullable<Hooks["experimental.chat.messages.transform"]>>[1]["messages"]
 
-/** Nothing can be sent again where this is used, so it errs on the large side. */
+/** The estimate errs on the large side, because a request that we do not see cannot be sent again. */
 const CAUTION = 1.5
 
 /** The size of the prompt that a history will make: the server's last count, and an estimate of what has come since. */

@@ -1,6 +1,5 @@
 import type { Config, Hooks } from "@opencode-ai/plugin"
 import { fitWindow } from "../../features/context/stage"
-import { maxOutput } from "../../features/context/compaction-point"
 import type { ModelWindow } from "../../features/context/model-window"
 import { ModelWindows } from "../../features/context/model-windows"
 import { unreadReply } from "../../features/context/reply-room"
@@ -49,7 +48,7 @@ export const context: Feature = (runtime, _, pipeline): Hooks => {
       const session = pipeline.session(sessionID)
       const isNew = !windows.get(model)
       const window = windowOf(model, provider)
-      const before = maxOutput(model.limit, window.model.rules)
+      const before = window.model.rules.maxOutput(model.limit)
       const [isStep, isRead] = [kindOf(agent) === "step", pipeline.reads(model)]
       if (isStep) session.slot(SessionUsage).stepStarted(window)
       if (isStep && !isRead) await window.beforeUnreadStep(session, endpointOf(model, provider.info ?? provider))
@@ -68,7 +67,7 @@ export const context: Feature = (runtime, _, pipeline): Hooks => {
       const window = windowOf(compaction.model, compaction.provider)
       const session = pipeline.session(compaction.sessionID)
       window.reachedPoint(session)
-      if (window.isStalled(session)) next.enabled = false
+      if (window.isCompactingInALoop(session)) next.enabled = false
     }),
   }
 }

@@ -1,10 +1,11 @@
 import fs from "node:fs"
 import path from "node:path"
-import { compactionRules, type CompactionRules } from "../../features/context/compaction-point"
+import type { CompactionSettings } from "../../features/context/compaction-rules"
 import { configDirectory } from "../../runtime/paths"
+import { v2Settings } from "./context-rules"
 
 /** The user's `compaction` settings. 2.x does not show a plugin its config, so they come from the files. */
-export async function readCompactionRules(projectDirectories: string[]): Promise<CompactionRules> {
+export async function readCompactionSettings(projectDirectories: string[]): Promise<CompactionSettings> {
   const inside = (directory: string) => ["opencode.json", "opencode.jsonc"].map((name) => path.join(directory, name))
   const files = [
     ...inside(process.env.OPENCODE_CONFIG_DIR ?? configDirectory),
@@ -16,5 +17,5 @@ export async function readCompactionRules(projectDirectories: string[]): Promise
   const relevant = [...texts, process.env.OPENCODE_CONFIG_CONTENT ?? ""].filter((text) => text.includes('"compaction"'))
   // Not `parseJsonc`: a `{env:NAME}` that OpenCode fills in is a syntax error here, and the rest is still wanted.
   const read = async (text: string): Promise<unknown> => (await import("jsonc-parser")).parse(text)
-  return compactionRules(2, await Promise.all(relevant.map(read)))
+  return v2Settings(await Promise.all(relevant.map(read)))
 }

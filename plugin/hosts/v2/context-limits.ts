@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from "node:util"
-import { V2_ASSUMED_CONTEXT } from "../../features/context/compaction-point"
 import type { Limit } from "../../features/context/default-limit"
 import type { Listing } from "../../servers/hosted-providers"
 import type { Facts } from "../../features/context/plan-limits"
 import type { Context, ModelInfo, ModelRef } from "./api"
+import { ASSUMED_CONTEXT } from "./context-rules"
 
 export interface Inspected extends Pick<Facts, "declared" | "catalogue">, Omit<Listing, "baseURL"> {
   apiID: string
@@ -42,7 +42,7 @@ export class ModelLimits {
     await this.host.model.transform((models) => {
       // A resumed session is checked before any hook sees its model, and would be compacted even in a large window.
       for (const { providerID, id } of models.list().filter(hasPatchedDefault)) {
-        models.update(providerID, id, (draft) => void (draft.limit = { ...draft.limit, context: V2_ASSUMED_CONTEXT }))
+        models.update(providerID, id, (draft) => void (draft.limit = { ...draft.limit, context: ASSUMED_CONTEXT }))
       }
       for (const entry of this.entries.values()) {
         const { providerID, id } = entry.ref
@@ -98,7 +98,7 @@ export class ModelLimits {
     const stayed = FIELDS.filter((field) => limit[field] !== nudged(original.limit)[field])
     const declared: Partial<Limit> = Object.fromEntries(stayed.map((field) => [field, limit[field]]))
     const modelListed =
-      original.released > 0 || (declared.context === undefined && original.limit.context !== V2_ASSUMED_CONTEXT)
+      original.released > 0 || (declared.context === undefined && original.limit.context !== ASSUMED_CONTEXT)
     return {
       providerID: original.canonical,
       providerListed: this.listedProviders.has(original.canonical),

@@ -1,12 +1,12 @@
 import { fitWindow } from "../../features/context/stage"
-import type { CompactionRules } from "../../features/context/compaction-point"
 import { isHosted } from "../../servers/hosted-providers"
 import type { ModelWindow } from "../../features/context/model-window"
 import { ModelWindows } from "../../features/context/model-windows"
 import { splitModelURL } from "../../pipeline/wire/request"
 import type { ModelCall, ModelRef } from "./api"
-import { readCompactionRules } from "./context-config"
+import { readCompactionSettings } from "./context-config"
 import { ModelLimits, type Inspected } from "./context-limits"
+import { V2Rules } from "./context-rules"
 import { isRead, kindOf } from "./http-pipeline"
 import type { Feature } from "./mount"
 import { SessionUsage } from "../../features/context/session-usage"
@@ -18,7 +18,7 @@ export const context: Feature = async (runtime, host, pipeline) => {
   const limits = new ModelLimits(host)
   const managed = new WeakSet<Inspected>()
   const { directory, project } = host.location
-  const rules: CompactionRules = { major: 2 }
+  const rules = new V2Rules()
 
   pipeline.use("window", (next, context) => {
     const window = windows.get(context.model)
@@ -63,8 +63,7 @@ export const context: Feature = async (runtime, host, pipeline) => {
 
   async function beforePrompt(): Promise<void> {
     windows.promptStarted()
-    const fresh = await readCompactionRules([project?.directory ?? directory, directory])
-    Object.assign(rules, { auto: fresh.auto, reserved: fresh.reserved })
+    rules.settings = await readCompactionSettings([project?.directory ?? directory, directory])
   }
 
   await limits.register()

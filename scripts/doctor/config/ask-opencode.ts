@@ -15,7 +15,7 @@ const MAX_TRIALS = 500
 export async function askOpenCode(build: Build, config: Fields, known: Fault[]): Promise<Fault[]> {
   const box = new Sandbox(build)
   try {
-    const value = disarmed(config)
+    const value = withoutSideEffects(config)
     const { faults, echo } = await judge(box, value)
     const unexplained = faults.filter(
       ({ at }) => !known.some((each) => each.effect === "invalid" && startsWith(each.at, at)),
@@ -33,8 +33,8 @@ export async function askOpenCode(build: Build, config: Fields, known: Fault[]):
   }
 }
 
-/** The same shape, with no plugin to fetch, program to start or repository to clone. */
-function disarmed(config: Fields): Fields {
+/** A copy of the config with the same shape, but no plugin to fetch, program to start or repository to clone. */
+function withoutSideEffects(config: Fields): Fields {
   const copy = structuredClone(config)
   delete copy.reference
   delete copy.references
@@ -48,7 +48,7 @@ function disarmed(config: Fields): Fields {
 
 async function judge(box: Sandbox, value: Fields): Promise<{ faults: Fault[]; echo?: Fields }> {
   box.write({ "opencode.json": JSON.stringify(value) }, box.configDirectory)
-  // On 2.x it is the built-in plugins that act on a config.
+  // On 2.x the built-in plugins would act on the config, so they are switched off.
   if (box.build.major === 2) box.env.OPENCODE_CONFIG_CONTENT = JSON.stringify({ plugins: ["-*"] })
   const alone = box.build.major === 1 ? "--pure" : "--standalone"
   const { stdout, stderr } = await box.exec(["debug", "config", alone, "--print-logs"], TIMEOUT_MS)
@@ -95,11 +95,12 @@ function diagnostics(said: string, paths: Path[]): Fault[] {
   })
 }
 
-/** OpenCode joins a path with dots, which keys may hold too. */
+/** Finds the path that OpenCode names. It joins the keys with dots, and a key may hold dots too, so the longest match wins. */
 function longest(paths: Path[], fits: (name: string) => boolean): Path {
   return paths.filter((at) => fits(at.join("."))).sort((a, b) => b.length - a.length)[0] ?? []
 }
 
+/** The config as OpenCode printed it back. */
 function echoIn(stdout: string): Fields | undefined {
   try {
     const printed: unknown = JSON.parse(stdout)
@@ -136,7 +137,7 @@ async function trace(box: Sandbox, value: Fields, faults: Fault[]): Promise<Faul
   if (!trials.length) return faults
   const { faults: again, echo } = await judge(box, copy)
   const helped = trials.filter(({ at }) => !again.some((each) => each.effect === "invalid" && startsWith(each.at, at)))
-  // A trial that was not even looked at proves nothing.
+  // A trial that is missing from OpenCode's output was never judged, so it proves nothing.
   const isKept = ({ at }: { at: Path }) => JSON.stringify(echo ?? "").includes(`"${at.at(-1)}"`)
   return faults.map((fault) => {
     const [deepest] = helped

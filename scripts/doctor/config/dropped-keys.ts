@@ -2,11 +2,11 @@ import { isRecord, type Path } from "../../../plugin/runtime/json-schema"
 import type { Fields } from "../effective"
 import { pathsIn, valueAt } from "./fault"
 
-/** OpenCode acts on these and leaves no trace: it moves the first three to tui.json. */
-const TRACELESS = ["theme", "keybinds", "tui", "status"]
+/** OpenCode uses these keys but does not print them back. It moves the first three to tui.json. */
+const NEVER_PRINTED = ["theme", "keybinds", "tui", "status"]
 
 /**
- * The keys that OpenCode left out of its own account of a config, as it does with a misspelt one.
+ * The keys that are missing when OpenCode prints a config back, as a misspelt one is.
  * It also renames and restructures, so a key counts only when none of the words under it came back either.
  */
 export function droppedKeys(config: Fields, echo: Fields): Path[] {
@@ -19,15 +19,15 @@ export function droppedKeys(config: Fields, echo: Fields): Path[] {
     if (valueAt(echo, echoed) !== undefined || !isRecord(valueAt(echo, echoed.slice(0, -1)))) return false
     const key = at.at(-1)
     // Keys such as "//" and "_comment" are meant to be ignored.
-    if (typeof key !== "string" || !/^[a-z]/i.test(key) || TRACELESS.includes(key)) return false
+    if (typeof key !== "string" || !/^[a-z]/i.test(key) || NEVER_PRINTED.includes(key)) return false
     return leavesOf(valueAt(config, at)).length > 0 && wordsAt(at).every((word) => lost(word) > 0)
   })
-  // Where two share a word that came back once, there is no telling which of them it came from.
+  // If two suspects share a word that came back once, either could be its source, so neither is reported.
   const suspected = countWords(suspects.map((at) => valueAt(config, at)))
   return suspects.filter((at) => wordsAt(at).every((word) => lost(word) >= (suspected.get(word) ?? 0)))
 }
 
-/** Not booleans, which come back as anything. */
+/** The numbers and words in a value. Booleans are left out, because OpenCode may print them back in another form. */
 function leavesOf(value: unknown): unknown[] {
   const members = [value, ...pathsIn(value).map((at) => valueAt(value, at))]
   return members.filter((each) => typeof each === "number" || (typeof each === "string" && /\w/.test(each)))

@@ -3,11 +3,11 @@ import { isRecord, type Path } from "../../../plugin/runtime/json-schema"
 /** Something in a config that OpenCode does not take as it was meant. It never quotes a value, which may be a key. */
 export interface Fault {
   at: Path
-  /** Where `at` cannot tell it. */
+  /** The line, where it cannot be worked out from `at`. */
   line?: number
   /** `invalid` stops 1.x from starting, and has 2.x skip the setting. `ignored` does no harm by itself. */
   effect: "invalid" | "misread" | "ignored"
-  /** Follows the setting's name. */
+  /** The rest of a sentence that starts with the setting's name. */
   cause: string
   fix?: string
 }

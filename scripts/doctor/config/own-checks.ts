@@ -1,4 +1,4 @@
-/** What OpenCode accepts without a word, and what doctor must know even with no OpenCode to ask. */
+/** Doctor's own checks of a config: for mistakes that OpenCode accepts silently, and for when OpenCode cannot be asked. */
 import { visit } from "jsonc-parser"
 import { problemsOf, type Path, type Schema } from "../../../plugin/runtime/json-schema"
 import { fileReferences } from "../../install/config-file"
@@ -83,12 +83,12 @@ function badAddresses({ value }: Config): Fault[] {
     })
 }
 
-/** A model's id may hold slashes of its own. */
+/** Joins a path with slashes, leaving out those that a model's id may hold. */
 function routeOf(at: Path): string {
   return at.map((step) => String(step).replaceAll("/", "")).join("/")
 }
 
-/** What parsing hides. */
+/** Faults that show only in the text: missing `{file:...}` targets, an empty file and repeated keys. */
 function faultsOfText({ path: file, text }: Config, major: Major): Fault[] {
   const faults = fileReferences(text, file)
     .filter(({ exists }) => !exists)

@@ -1,5 +1,6 @@
 import { afterEach, expect, test } from "bun:test"
 import { askServer, serverKey, type Answer } from "../../../plugin/servers/ask-server"
+import { SERVERS } from "../../../plugin/servers/all"
 import { isHosted } from "../../../plugin/servers/hosted-providers"
 import { ServerProbe } from "../../../plugin/features/context/server-probe"
 import { startScriptedModel, type Script, type ScriptedModel } from "../../../scripts/sandbox/scripted-model"
@@ -15,8 +16,8 @@ async function endpointOf(other: Script["other"]) {
 }
 const ask = async (routes: Routes) => askServer(await endpointOf(serve(routes).other), patient)
 
-test.each(Object.entries(windowServers))("%s gives its loaded window", async (server, routes) => {
-  expect(await ask(routes(() => 32_768))).toEqual({ state: "loaded", server, window: 32_768 } as Answer)
+test.each(SERVERS.map(({ kind }) => kind))("%s gives its loaded window", async (server) => {
+  expect(await ask(windowServers[server](() => 32_768))).toEqual({ state: "loaded", server, window: 32_768 } as Answer)
 })
 
 test.each(["lmstudio", "ollama", "litellm", "llama-swap"] as const)(

@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test"
 import { enlargeAdvice } from "../../../plugin/features/context/advice"
+import { serverOfKind } from "../../../plugin/servers/all"
 import { readOverflow } from "../../../plugin/servers/overflow-errors"
 
 const wrapped = (message: string) => JSON.stringify({ error: { message } })
@@ -79,6 +80,6 @@ test.each([
 })
 
 test("the advised window leaves room beside what must fit", () => {
-  expect(enlargeAdvice("vllm")).toContain("--max-model-len 32768")
-  expect(enlargeAdvice("sglang", 20_000)).toContain("--context-length 65536")
+  expect(enlargeAdvice(serverOfKind("vllm"))).toContain("--max-model-len 32768")
+  expect(enlargeAdvice(serverOfKind("sglang"), 20_000)).toContain("--context-length 65536")
 })

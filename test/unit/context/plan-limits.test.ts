@@ -1,11 +1,14 @@
 import { describe, expect, test } from "bun:test"
 import fc from "fast-check"
-import { compactionPoint, maxOutput, type CompactionRules } from "../../../plugin/features/context/compaction-point"
+import { V1Rules } from "../../../plugin/hosts/v1/context-rules"
+import { V2Rules } from "../../../plugin/hosts/v2/context-rules"
+import { pointInForce } from "../../../plugin/features/context/compaction-rules"
 import { withDefaultLimit } from "../../../plugin/features/context/default-limit"
 import { MIN_OUTPUT, planLimits } from "../../../plugin/features/context/plan-limits"
 
-const v1: CompactionRules = { major: 1 }
-const v2: CompactionRules = { major: 2 }
+const rulesOf = ({ major, ...settings }) => new (major === 1 ? V1Rules : V2Rules)(settings)
+const v1 = { major: 1 }
+const v2 = { major: 2 }
 const seeded = { seed: 4, numRuns: 1000 }
 
 describe("the default limit", () => {
@@ -20,7 +23,7 @@ describe("the default limit", () => {
     [{ context: 50_000, input: 40_000, output: 1000 }, { context: 50_000, input: 40_000, output: 1000 }, 39_000],
   ])("%j", (given, limit, point) => {
     expect(withDefaultLimit(given)).toEqual(limit)
-    expect(compactionPoint(limit, v1)).toBe(point)
+    expect(pointInForce(limit, new V1Rules())).toBe(point)
   })
 })
 
@@ -34,11 +37,13 @@ test.each([
   [{ context: 32_000, output: 32_000 }, v2, 16_000],
   [{ context: 20_000, output: 32_000 }, v2, 17_000],
   [{ context: 100_000, output: 1 }, { major: 2, reserved: "30%" }, 70_000],
-] as const)("OpenCode compacts %j under %j at %d", (limit, rules, point) => {
-  expect(compactionPoint(limit, rules)).toBe(point)
+] as const)("OpenCode compacts %j under %j at %d", (limit, settings, point) => {
+  expect(pointInForce(limit, rulesOf(settings))).toBe(point)
 })
 
-describe.each([v1, v2])("a plan for %j", (rules) => {
+describe.each([v1, v2])("a plan for %j", (settings) => {
+  const rules = rulesOf(settings)
+
   test("follows the order of trust", () => {
     const all = {
       declared: { context: 50_000 },
@@ -88,7 +93,7 @@ describe.each([v1, v2])("a plan for %j", (rules) => {
   })
 
   test("has limits but no point when compaction is off", () => {
-    expect(planLimits({ loaded: 32_768 }, { ...rules, auto: false })).toMatchObject({
+    expect(planLimits({ loaded: 32_768 }, rulesOf({ ...settings, auto: false }))).toMatchObject({
       compactAt: Infinity,
       limit: { output: 8192 },
     })
@@ -96,15 +101,17 @@ describe.each([v1, v2])("a plan for %j", (rules) => {
 })
 
 test("the default does not shorten a reply that the user has allowed to be long", () => {
-  expect(planLimits({}, { major: 1, outputMax: 64_000 }).maxReply).toBe(64_000)
-  const { limit, compactAt } = planLimits({ declared: { output: 100_000 } }, v2)
+  expect(planLimits({}, new V1Rules({ outputMax: 64_000 })).maxReply).toBe(64_000)
+  const { limit, compactAt } = planLimits({ declared: { output: 100_000 } }, new V2Rules())
   expect([limit.context, compactAt]).toEqual([200_000, 60_000])
 })
 
 describe("for any window from 4k to 1M", () => {
   const maybe = (min: number, max: number) => fc.option(fc.integer({ min, max }), { nil: undefined })
   const window = fc.oneof(fc.integer({ min: 4096, max: 70_000 }), fc.integer({ min: 4096, max: 1_048_576 }))
-  const anyRules = fc.record({ major: fc.constantFrom(1 as const, 2 as const), reserved: maybe(0, 40_000) })
+  const anyRules = fc
+    .record({ major: fc.constantFrom(1 as const, 2 as const), reserved: maybe(0, 40_000) })
+    .map(rulesOf)
   const facts = fc.record({
     loaded: window,
     ownPrompt: fc.integer({ min: 0, max: 30_000 }),
@@ -116,9 +123,9 @@ describe("for any window from 4k to 1M", () => {
     fc.assert(
       fc.property(facts, anyRules, (known, rules) => {
         const { limit, tooSmall } = planLimits(known, rules)
-        const point = compactionPoint(limit, rules)
+        const point = pointInForce(limit, rules)
         if (tooSmall) return expect(point).toBeGreaterThan(100 * known.loaded)
-        expect(point + maxOutput(limit, rules)).toBeLessThanOrEqual(known.loaded)
+        expect(point + rules.maxOutput(limit)).toBeLessThanOrEqual(known.loaded)
         expect(limit.output).toBeGreaterThanOrEqual(MIN_OUTPUT)
         const keptTurns = Math.min(8000, Math.max(2000, point / 4))
         expect(point).toBeGreaterThan(known.ownPrompt + keptTurns + 1000)
@@ -129,7 +136,7 @@ describe("for any window from 4k to 1M", () => {
 
   test("with stock settings, a window of 16k or more is usable, and at least 55% of it is used", () => {
     fc.assert(
-      fc.property(window, fc.constantFrom(v1, v2), (loaded, rules) => {
+      fc.property(window, fc.constantFrom(v1, v2).map(rulesOf), (loaded, rules) => {
         fc.pre(loaded >= 16_384)
         const { tooSmall, compactAt } = planLimits({ loaded, ownPrompt: 8500 }, rules)
         expect(tooSmall).toBe(false)
@@ -142,8 +149,8 @@ describe("for any window from 4k to 1M", () => {
   test("what the user declared is never changed", () => {
     const declared = fc.record({ context: maybe(0, 300_000), input: maybe(1, 300_000), output: maybe(1, 64_000) })
     fc.assert(
-      fc.property(facts, declared, maybe(1, 200_000), anyRules, (known, stated, stalledAt, rules) => {
-        const { limit } = planLimits({ ...known, stalledAt, declared: stated }, rules)
+      fc.property(facts, declared, maybe(1, 200_000), anyRules, (known, stated, compactedSize, rules) => {
+        const { limit } = planLimits({ ...known, compactedSize, declared: stated }, rules)
         for (const [field, value] of Object.entries(stated)) if (value !== undefined) expect(limit[field]).toBe(value)
       }),
       seeded,

@@ -62,14 +62,14 @@ test.each([
     ],
     0,
   ],
-] as const)("the depth to which a session with %s was sound is given once", (_, calls, depth) => {
+] as const)("the depth to which calls worked in a session with %s is given once", (_, calls, depth) => {
   const usage = new SessionUsage()
   for (const [prompt, empty] of calls) {
     usage.onCall(empty)
     usage.emptyCallDepth(prompt)
   }
   usage.compactionStarted()
-  expect([usage.takeSoundDepth(), usage.takeSoundDepth()]).toEqual([depth, 0])
+  expect([usage.takeDepthOfWorkingCalls(), usage.takeDepthOfWorkingCalls()]).toEqual([depth, 0])
 })
 
 test("an estimate builds on the server's last count, until the history shrinks", () => {
@@ -81,13 +81,13 @@ test("an estimate builds on the server's last count, until the history shrinks",
 test.each([
   ["the prompt itself stays over the point", { prompt: 61_000, completion: 20 }, 61_020],
   ["long replies fill the room that was freed", { prompt: 40_000, completion: 25_000 }, undefined],
-])("compacting after every step is a stall only if %s", (_, tokens, stalledAt) => {
+])("compacting after every step is futile only if %s", (_, tokens, compactedSize) => {
   const usage = new SessionUsage()
   for (let round = 0; round < 2; round++) {
-    expect(usage.stalledAt).toBeUndefined()
+    expect(usage.compactedSize).toBeUndefined()
     usage.compactionStarted()
     usage.stepStarted(usage)
     usage.replied(tokens, 60_000)
   }
-  expect(usage.stalledAt).toBe(stalledAt)
+  expect(usage.compactedSize).toBe(compactedSize)
 })
