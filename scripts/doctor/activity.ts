@@ -100,6 +100,6 @@ function installInSandbox(copy: Plugin, name: string, box: Sandbox): { spec: str
 
 /** Where a copy's code is on this machine, if it is there at all. */
 export function locate(copy: Plugin, { major }: Pick<Build, "major">): string | undefined {
-  const source = localPath(copy.spec, path.dirname(copy.place.path)) ?? fetched(copy.spec, major)
+  const source = localPath(copy.spec, path.dirname(copy.location.path)) ?? fetched(copy.spec, major)
   return source && fs.existsSync(source) ? source : undefined
 }

@@ -1,6 +1,6 @@
 import { isRecord } from "../../plugin/runtime/json-schema"
 import { parseConfig, readConfig, type ConfigFile } from "../install/config-file"
-import { managedConfigs, type Major } from "../install/places"
+import { managedConfigs, type Major } from "../install/locations"
 import { entriesOf, type Config, type Plugin, type Setup, type Unreadable } from "../install/setup"
 
 export type Fields = Record<string, unknown>

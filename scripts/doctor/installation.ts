@@ -22,7 +22,7 @@ export function switchedOffIn({ major, configs, plugins }: Effective): string | 
     ({ file, key, index, item }) =>
       item === SWITCHED_OFF ||
       plugins.some(
-        ({ ours, place, entry }) => ours && place.path === file && entry?.key === key && entry.index === index,
+        ({ ours, location, entry }) => ours && location.path === file && entry?.key === key && entry.index === index,
       ),
   )
   return last?.item === SWITCHED_OFF ? last.file : undefined
@@ -75,13 +75,13 @@ export function activityFindings(
 }
 
 function missing(copy: Plugin): Finding {
-  const isLocal = localPath(copy.spec, path.dirname(copy.place.path)) !== undefined
+  const isLocal = localPath(copy.spec, path.dirname(copy.location.path)) !== undefined
   const what = isLocal ? `${copy.spec}, which does not exist` : "a package that OpenCode has not fetched"
-  return problem("missing-copy", `${copy.place.path} names ${what}.`, `Run: ${installFor(copy)}`)
+  return problem("missing-copy", `${copy.location.path} names ${what}.`, `Run: ${installFor(copy)}`)
 }
 
 export function installFor(copy: Plugin | undefined): string {
-  return `toolmend install${copy?.place.scope === "project" ? " --project" : ""}`
+  return `toolmend install${copy?.location.scope === "project" ? " --project" : ""}`
 }
 
 /** The findings that need no test run, only the config files. */
@@ -94,7 +94,7 @@ export function configFindings({ directories }: Setup, { major, plugins }: Effec
     found.push(warning("several-copies", `${message}: ${files}.`, "Keep one: toolmend install"))
   }
   const last = copies.at(-1)
-  const later = last?.entry && plugins.slice(plugins.indexOf(last) + 1).find((each) => each.place === last.place)
+  const later = last?.entry && plugins.slice(plugins.indexOf(last) + 1).find((each) => each.location === last.location)
   if (later && major === 1) {
     const message = `Another plugin follows toolmend in ${fileOf(later)}, and could replace the fetch through which toolmend reads replies.`
     found.push(warning("not-last", message, `Move it to the end: ${installFor(last)}`))

@@ -3,9 +3,10 @@ import path from "node:path"
 import { parseArgs } from "node:util"
 import { UserError, type Command } from "../cli/command"
 import { printable } from "../cli/style"
+import { moveOldBackups } from "./backups"
 import { contentOf, Draft } from "./draft"
 import { bundleDropIn, DROP_IN_MARK, DROP_IN_NAME } from "./drop-in"
-import type { Scope } from "./places"
+import type { Scope } from "./locations"
 import { copiesIn, planInstall, planUninstall } from "./plan"
 import { fileOf, readSetup, type Setup } from "./setup"
 
@@ -16,7 +17,7 @@ export const install: Command = {
   help: `Usage: toolmend install [--global | --project] [--drop-in | --link] [--dry-run]
 
 Copies the plugin beside the config of OpenCode 1.x or 2.x, in place of any other copy of it.
-The config keeps its comments and layout, and is backed up first.
+The config keeps its comments and layout. It is first backed up, to toolmend-backups/ in OpenCode's data directory.
 
   -g, --global  For every project (the default)
   --project     For the project in this directory only
@@ -32,11 +33,12 @@ Example:
     if (values.link && values["drop-in"]) throw new UserError("choose --drop-in or --link, not both.")
     const form = values.link ? "link" : values["drop-in"] ? "drop-in" : undefined
     const draft = new Draft()
-    const outcome = await planInstall(draft, editableSetup(), scopeOf(values), form)
-    const changes = draft.save({ dryRun: values["dry-run"] })
-    if (!changes.length) return say(["Nothing to change.", ...outcome])
-    if (values["dry-run"]) return say(changes)
-    return say([...changes, ...outcome, "Restart OpenCode. `toolmend doctor` checks that it works."])
+    const setup = editableSetup()
+    const outcome = await planInstall(draft, setup, scopeOf(values), form)
+    const { moves, changes } = carryOut(draft, setup, values["dry-run"])
+    if (!changes.length) return say([...(moves.length ? moves : ["Nothing to change."]), ...outcome])
+    if (values["dry-run"]) return say([...moves, ...changes])
+    return say([...moves, ...changes, ...outcome, "Restart OpenCode. `toolmend doctor` checks that it works."])
   },
 }
 
@@ -59,14 +61,14 @@ Example:
     const setup = editableSetup()
     const draft = new Draft()
     planUninstall(draft, setup, scope)
-    const changes = draft.save({ dryRun: values["dry-run"] })
+    const { moves, changes } = carryOut(draft, setup, values["dry-run"])
     if (!changes.length) changes.push(`toolmend is not installed ${values.project ? "in this project" : "globally"}.`)
     else if (!values["dry-run"]) changes.push("Restart OpenCode.")
 
     const other = scope === "global" ? "project" : "global"
     const [left] = copiesIn(setup, other)
     if (left) changes.push(`A ${other} copy remains, in ${fileOf(left)}. To remove it: toolmend uninstall --${other}`)
-    return say(changes)
+    return say([...moves, ...changes])
   },
 }
 
@@ -98,12 +100,19 @@ Example:
   },
 }
 
+/** Saves the draft. Backups of earlier releases are moved first, so that the numbers of all backups stay in order. */
+function carryOut(draft: Draft, { configs }: Setup, dryRun: boolean): { moves: string[]; changes: string[] } {
+  draft.check()
+  const directories = configs.map((config) => path.dirname(config.path))
+  return { moves: moveOldBackups(directories, { dryRun }), changes: draft.save({ dryRun }) }
+}
+
 function scopeOf({ global, project }: { global: boolean; project: boolean }): Scope {
   if (global && project) throw new UserError("choose --global or --project, not both.")
   return project ? "project" : "global"
 }
 
-/** A config that cannot be read might hold another copy, so none is edited. */
+/** Throws if any config cannot be read, since that one might name another copy of toolmend. */
 function editableSetup(): Setup {
   const setup = readSetup(process.cwd())
   const [unreadable] = setup.unreadable

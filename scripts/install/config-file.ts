@@ -6,9 +6,9 @@ import { parseJsonc } from "../../plugin/runtime/jsonc"
 import { UserError } from "../cli/command"
 
 export interface ConfigFile {
-  /** As it is on disk, or "" when there is no such file. */
+  /** The text as it is on disk, or "" when there is no such file. */
   text: string
-  /** With `{env:...}` and `{file:...}` filled in. */
+  /** The parsed text, with `{env:...}` and `{file:...}` filled in. */
   value: Record<string, unknown>
 }
 
@@ -33,7 +33,7 @@ export function parseConfig(text: string, file: string): ConfigFile {
 }
 
 function fillIn(text: string, file: string): string {
-  // Variables first: one may be part of a file's name.
+  // Variables are filled in first, because one may be part of a file's name.
   const withVariables = text.replace(/\{env:([^}\n]+)\}/g, (_, name: string) => process.env[name] ?? "")
   return withVariables.replace(/\{file:([^}\n]+)\}/g, (_, name: string) => {
     const { target, exists } = referredTo(name, file)
@@ -41,7 +41,7 @@ function fillIn(text: string, file: string): string {
   })
 }
 
-/** The files that OpenCode reads into a config. It passes over lines that are comments. */
+/** The files that OpenCode reads into a config. Like OpenCode, this skips comment lines. */
 export function fileReferences(text: string, file: string): { target: string; exists: boolean; offset: number }[] {
   return [...text.matchAll(PLACEHOLDER)].flatMap(({ 1: kind, 2: name = "", index: offset }) => {
     const isComment = /^\s*\/\//.test(text.slice(text.lastIndexOf("\n", offset) + 1, offset))

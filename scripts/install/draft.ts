@@ -3,19 +3,18 @@ import fs from "node:fs"
 import path from "node:path"
 import { realPath } from "../../plugin/runtime/disk"
 import { UserError } from "../cli/command"
+import { backUp, backupDirectory, backupsOf } from "./backups"
 import { parseConfig, readConfig, type ConfigFile } from "./config-file"
 import { listing } from "./identify"
 import { replaceFile } from "./replace-file"
 
-const BACKUP_SUFFIX = /\.toolmend-\d+\.bak$/
-
 /** What is left of a config that `install` created, once its entry is gone. */
-const HUSK = "{\n}\n"
+const EMPTY_CONFIG = "{\n}\n"
 
 /** Changes to the user's files. All are worked out and checked before the first is written. */
 export class Draft {
   private readonly configs = new Map<string, string>()
-  /** Files of our own making. `undefined` deletes one. */
+  /** The files that toolmend generates. A value of `undefined` means that the file is to be deleted. */
   private readonly generated = new Map<string, string | undefined>()
   private readonly folders: string[] = []
 
@@ -24,7 +23,7 @@ export class Draft {
     return text === undefined ? readConfig(file) : parseConfig(text, file)
   }
 
-  /** Configs are saved in the order of their first edits, so edit the one that gains something first. */
+  /** Configs are saved in the order of their first edits, so when an entry moves, edit its new config first. */
   edit(file: string, change: (config: ConfigFile) => string): void {
     const text = change(this.config(file))
     parseConfig(text, file)
@@ -39,15 +38,22 @@ export class Draft {
     this.folders.push(folder)
   }
 
-  /** Writes what differs, and gives a line for each file. Stopped at any point, it leaves a set-up that works. */
+  /** Throws if a file could not be written, so that `save` does not stop halfway. */
+  check(): void {
+    for (const [file] of [...this.configs].filter(differs)) checkEditable(file)
+    for (const file of this.generated.keys()) checkWritable(path.dirname(file))
+  }
+
+  /**
+   * Writes what differs from the disk, and gives a line for each file. The plugin is written before the entry that
+   * names it and deleted after, so OpenCode still starts if the command is killed at any point.
+   */
   save({ dryRun = false } = {}): string[] {
-    const differs = ([file, text]: [string, string | undefined]) => text !== contentOf(file)
+    this.check()
     const configs = [...this.configs].filter(differs)
     const written = [...this.generated].filter((each): each is [string, string] => each[1] !== undefined)
     const changed = written.filter(differs)
     const deleted = [...this.generated.keys()].filter((file) => this.generated.get(file) === undefined)
-    for (const [file] of configs) checkEditable(file)
-    for (const file of this.generated.keys()) checkWritable(path.dirname(file))
     if (dryRun) {
       const writes = [...changed, ...configs].map(([file]) => `Would write ${file}`)
       return [...writes, ...deleted.map((file) => `Would delete ${file}`)]
@@ -62,28 +68,27 @@ export class Draft {
   }
 }
 
-/** The earlier versions of a config that we have kept. */
-export function backupsOf(file: string): string[] {
-  return listing(path.dirname(file)).filter((each) => each !== file && each.replace(BACKUP_SUFFIX, "") === file)
-}
-
 export function contentOf(file: string): string | undefined {
   return fs.existsSync(file) ? fs.readFileSync(file, "utf8") : undefined
 }
 
+function differs([file, text]: [string, string | undefined]): boolean {
+  return text !== contentOf(file)
+}
+
 function saveConfig(file: string, text: string): string {
-  // A config that was there before `install` has a backup.
-  const wasCreated = text === HUSK && !isLink(file) && !backupsOf(file).length
+  // A config that `install` created has no backup. It is deleted once it is empty again.
+  const isToDelete = text === EMPTY_CONFIG && !isLink(file) && !backupsOf(file).length
   const hasOptions = /\{[^]*\{/.test(contentOf(file) ?? "")
-  const isWorthKeeping = wasCreated ? hasOptions : fs.existsSync(file)
-  const backup = isWorthKeeping ? ` (backup: ${path.basename(backUp(file))})` : ""
-  if (wasCreated) return remove(file) + backup
+  const needsBackup = isToDelete ? hasOptions : fs.existsSync(file)
+  const backup = needsBackup ? ` (backup: ${backUp(file)})` : ""
+  if (isToDelete) return remove(file) + backup
   replaceFile(file, text)
   return `${backup ? "Changed" : "Created"} ${file}${backup}`
 }
 
 function saveGenerated(file: string, content: string): string {
-  // It may be a link into a clone, which must not be written through.
+  // The file may be a link into a clone of toolmend. Writing through it would overwrite the clone's source.
   if (isLink(file)) fs.rmSync(file)
   replaceFile(file, content)
   return `Wrote ${file}`
@@ -94,16 +99,6 @@ function remove(file: string): string {
   return `Deleted ${file}`
 }
 
-/** Never overwrites an earlier backup. The copy has the config's mode, since a config may hold keys. */
-function backUp(file: string): string {
-  const content = fs.readFileSync(file, "utf8")
-  for (let number = 1; ; number++) {
-    const backup = `${file}.toolmend-${number}.bak`
-    if (!fs.existsSync(backup)) replaceFile(backup, content, fs.statSync(file).mode)
-    if (contentOf(backup) === content) return backup
-  }
-}
-
 function checkEditable(file: string): void {
   if (isLink(file) && !fs.existsSync(file)) {
     throw new UserError(`${file} links to ${fs.readlinkSync(file)}, which does not exist. Nothing was changed.`)
@@ -111,8 +106,9 @@ function checkEditable(file: string): void {
   if (fs.existsSync(file) && !isUtf8(fs.readFileSync(file))) {
     throw new UserError(`${file} is not UTF-8 text, so editing could damage it. Save it as UTF-8. Nothing was changed.`)
   }
-  // The backup goes beside a link, and the new text beside its target.
-  for (const target of [file, path.dirname(file), path.dirname(realPath(file))]) checkWritable(target)
+  // The new text is first written beside the file that a link leads to.
+  for (const target of [file, path.dirname(realPath(file))]) checkWritable(target)
+  if (fs.existsSync(file)) checkWritable(backupDirectory)
 }
 
 function checkWritable(target: string): void {

@@ -5,7 +5,7 @@ import { releaseOfSource } from "./release"
 
 export const DROP_IN_NAME = "toolmend.js"
 
-/** How a drop-in file is recognised under any name, by later releases too. */
+/** A drop-in file starts with this, so it is recognised under any name. Later releases rely on the same text. */
 export const DROP_IN_MARK = "// opencode-toolmend drop-in"
 
 /** The plugin and its dependencies as one module that imports only Node's built-ins. */
@@ -39,7 +39,7 @@ export async function bundleDropIn(): Promise<string> {
   ].join("\n")
 }
 
-/** The file gets copied around, so it carries the notices of what is in it. */
+/** The bundle is copied without its package, so it includes the licence of each package in it. */
 function licenceOf(directory: string): string {
   const name = fs.readdirSync(directory).find((each) => /^licen[cs]e/i.test(each))
   const notice = name ? fs.readFileSync(path.join(directory, name), "utf8").trim() : ""

@@ -1,21 +1,23 @@
+import fs from "node:fs"
 import path from "node:path"
 import { isDeepStrictEqual } from "node:util"
 import type { JSONPath } from "jsonc-parser"
 import { isRecord } from "../../plugin/runtime/json-schema"
-import { readConfig } from "./config-file"
-import { backupsOf, type Draft } from "./draft"
+import { backupsOf } from "./backups"
+import { parseConfig } from "./config-file"
+import type { Draft } from "./draft"
 import { addProperty, appendAt, commentsIn, removeAt, replaceAt, sourceAt } from "./json-edit"
 import { listOf, type ListKey, type Plugin } from "./setup"
 
-/** Picks, of the comments inside an entry, those that stay in the config when the entry goes. */
+/** Whether a comment inside an entry stays in the config when the entry is removed. */
 type Stays = (comment: string) => boolean
 
 /** Takes entries out of their lists, and deletes drop-in files. */
 export function removeCopies(draft: Draft, copies: Plugin[], stays: Stays = () => true): void {
-  // From the end, so that the indexes of the others stay true.
-  for (const { spec, place, entry } of copies.toReversed()) {
+  // Removing from the end keeps the indexes of the remaining entries valid.
+  for (const { spec, location, entry } of copies.toReversed()) {
     if (!entry) draft.setGenerated(spec, undefined)
-    else draft.edit(place.path, ({ text }) => withoutEntry(place.path, text, entry, stays))
+    else draft.edit(location.path, ({ text }) => withoutEntry(location.path, text, entry, stays))
   }
 }
 
@@ -25,11 +27,11 @@ function withoutEntry(file: string, text: string, { key, index }: Required<Plugi
   return isBare && !hadEmptyList(file, key) ? removeAt(edited, [key]) : edited
 }
 
-/** An empty list stays if it was the user's own. */
+/** Whether the config had this list, empty, before toolmend edited it. If so, removing our entry leaves the list. */
 function hadEmptyList(file: string, key: ListKey): boolean {
   return backupsOf(file).some((backup) => {
     try {
-      return isDeepStrictEqual(readConfig(backup).value[key], [])
+      return isDeepStrictEqual(parseConfig(fs.readFileSync(backup, "utf8"), file).value[key], [])
     } catch {
       return false
     }
@@ -48,7 +50,7 @@ export function putLast(draft: Draft, copies: Plugin[], { file, key, spec }: Wan
   const options = optionsOf(copies)
   // An entry that has the right options already is kept as the user wrote it.
   const kept = copies.findLast(
-    (copy) => copy.place.path === file && copy.entry?.key === key && isDeepStrictEqual(copy.options ?? {}, options),
+    (copy) => copy.location.path === file && copy.entry?.key === key && isDeepStrictEqual(copy.options ?? {}, options),
   )
   let source = entrySource(key, spec, optionsSource(draft, copies, file))
   if (kept?.entry) {
@@ -75,23 +77,23 @@ function entrySource(key: ListKey, spec: string, options: string | undefined): s
 /** The options of these entries as the user wrote them, so that `{env:...}` stays a reference. */
 function optionsSource(draft: Draft, copies: Plugin[], destination: string): string | undefined {
   const written = (copy: Plugin, value: unknown, ...inner: JSONPath): string => {
-    const config = draft.config(copy.place.path)
+    const config = draft.config(copy.location.path)
     const { key = "", index = 0 } = copy.entry ?? {}
     const optionsAt = [key, index, Array.isArray(listOf(config, key)[index]) ? 1 : "options"]
     const source = sourceAt(config.text, [...optionsAt, ...inner])
-    // {file:...} starts from its config's folder.
-    const isLost = source.includes("{file:") && path.dirname(copy.place.path) !== path.dirname(destination)
-    return isLost ? JSON.stringify(value) : source
+    // A {file:...} path is relative to its config, so in another folder the value itself has to be written.
+    const wouldBreak = source.includes("{file:") && path.dirname(copy.location.path) !== path.dirname(destination)
+    return wouldBreak ? JSON.stringify(value) : source
   }
-  const givers = copies.filter((copy) => Object.keys(optionsOf([copy])).length)
-  if (givers.length <= 1) return givers[0] && written(givers[0], givers[0].options)
-  const sources = givers.flatMap((copy) =>
+  const withOptions = copies.filter((copy) => Object.keys(optionsOf([copy])).length)
+  if (withOptions.length <= 1) return withOptions[0] && written(withOptions[0], withOptions[0].options)
+  const sources = withOptions.flatMap((copy) =>
     Object.entries(optionsOf([copy])).map(([name, value]) => [name, written(copy, value, name)] as const),
   )
   return `{ ${[...new Map(sources)].map(([name, source]) => `${JSON.stringify(name)}: ${source}`).join(", ")} }`
 }
 
-/** Sets the options of these entries in a toolmend.json, keeping the others that it has. It takes no placeholders. */
+/** Sets the options of these entries in a toolmend.json, keeping its others. That file has no placeholders, so values are written. */
 export function moveOptions(draft: Draft, copies: Plugin[], file: string): void {
   for (const [name, option] of Object.entries(optionsOf(copies))) {
     const source = JSON.stringify(option)

@@ -5,12 +5,15 @@ import path from "node:path"
 import { xdgCache } from "xdg-basedir"
 import { manifest } from "../cli/package"
 import { DROP_IN_MARK } from "./drop-in"
-import type { Major } from "./places"
+import type { Major } from "./locations"
 import { cacheName, localPath } from "./specs"
 
 export const cacheDirectory: string = path.join(xdgCache ?? os.tmpdir(), "opencode")
 
-/** What `install` writes. Not `toolmend`, which may be a clone, and no single file, which 2.x takes for no entry. */
+/**
+ * The folder that `install` writes. It is a folder because 2.x ignores an entry that names a single file, and it is
+ * not called `toolmend` because the user may have a clone of that name there.
+ */
 export const INSTALLED_FOLDER = "toolmend-plugin"
 
 /** The last part of a package spec, URL or path, without its version or extension. */
@@ -21,7 +24,7 @@ const RE_EXPORT = /^export\s*\{\s*default\s*\}\s*from\s*["']([^"']+)["'];?$/
 /** Whether a plugin entry or drop-in file is some copy of toolmend. `directory` is where a relative path starts. */
 export function isOurs(spec: string, directory: string): boolean {
   const local = localPath(spec, directory)
-  // What is there decides. A name is all that is left of a clone that has been moved or deleted.
+  // A path that exists is judged by its content. For a clone that was moved or deleted, only the name is left to go by.
   if (local && fs.existsSync(local)) return holdsToolmend(fs.realpathSync(local))
   if (local) return OUR_NAME.test(local.replace(/[/\\]plugin[/\\]index\.ts$/, ""))
   const repository = spec.startsWith("git+file://") && localPath(spec.slice("git+".length), directory)
@@ -42,7 +45,7 @@ export function fetched(spec: string, major: Major): string | undefined {
   return copies.findLast((each) => fs.existsSync(each))
 }
 
-/** A directory's entries as sorted full paths. None when it is not a directory. */
+/** A directory's entries as sorted full paths. The list is empty when it is not a directory. */
 export function listing(directory: string): string[] {
   const names = fs.existsSync(directory) && fs.statSync(directory).isDirectory() ? fs.readdirSync(directory) : []
   return names.sort().map((name) => path.join(directory, name))
@@ -53,14 +56,14 @@ function holdsToolmend(target: string): boolean {
     const name = packageName(target)
     const index = path.join(target, "index.js")
     if (name) return name === manifest.name
-    // A folder that has lost its code is as good as gone.
+    // An installed folder whose code was deleted still counts, so that its entry gets replaced.
     return fs.existsSync(index) ? holdsToolmend(index) : path.basename(target) === INSTALLED_FOLDER
   }
   if (target.endsWith(path.join("plugin", "index.ts"))) return holdsToolmend(path.resolve(target, "..", ".."))
   const source = fs.readFileSync(target, "utf8")
-  // A one-line file that passes the package on is the other way to drop it in.
-  const passedOn = RE_EXPORT.exec(source.trim())?.[1]?.replace(/(\/plugin\/index)?(\.[jt]s)?$/, "")
-  return passedOn ? isOurs(passedOn, path.dirname(target)) : source.startsWith(DROP_IN_MARK)
+  // A drop-in may also be a one-line file that re-exports the package.
+  const reExported = RE_EXPORT.exec(source.trim())?.[1]?.replace(/(\/plugin\/index)?(\.[jt]s)?$/, "")
+  return reExported ? isOurs(reExported, path.dirname(target)) : source.startsWith(DROP_IN_MARK)
 }
 
 function packageName(directory: string): unknown {

@@ -1,4 +1,4 @@
-/** The folder that `install` writes, so that nothing depends on where the command was run from. */
+/** `install` copies the plugin into a folder of its own, so that it keeps working when the clone or package is gone. */
 import fs from "node:fs"
 import path from "node:path"
 import { UserError } from "../cli/command"
@@ -7,7 +7,7 @@ import { contentOf, type Draft } from "./draft"
 import { bundleDropIn, DROP_IN_MARK } from "./drop-in"
 import { INSTALLED_FOLDER } from "./identify"
 
-/** With no package.json, which the .gitignore that 1.x writes would keep from a colleague's clone. */
+/** The folder has no package.json, because the .gitignore that 1.x writes in .opencode/ would keep it out of git. */
 const CODE = "index.js"
 const SCHEMA = "options.schema.json"
 
@@ -30,7 +30,7 @@ export function removeInstalledCopy(draft: Draft, folder: string): void {
   const files = [SCHEMA, CODE].map((name) => path.join(folder, name))
   for (const file of files.filter((each) => fs.existsSync(each))) draft.setGenerated(file, undefined)
   draft.removeIfEmpty(folder)
-  // Even an empty one has 1.x fetch its SDK.
+  // 1.x downloads its plugin SDK into every .opencode folder, even an empty one.
   if (path.basename(path.dirname(folder)) === ".opencode") draft.removeIfEmpty(path.dirname(folder))
 }
 

@@ -60,7 +60,7 @@ export function removeAt(text: string, where: JSONPath, comments: string[] = [])
   return dangling === undefined ? edited : splice(edited, dangling, dangling + 1, "")
 }
 
-/** A line comment must not swallow what follows it. */
+/** Joins the comments, and ends a final line comment with a line break so that it does not hide the code after it. */
 function commentsBefore(after: string, comments: string[], text: string, node: Node): string {
   const lineBreak = newlineOf(text) + indentAt(text, node.offset)
   const isOpen = comments.at(-1)?.startsWith("//") && !/^[ \t]*\r?\n/.test(after)
@@ -96,7 +96,7 @@ export function treeOf(text: string): Node | undefined {
   return parseTree(masked(text), [], { allowTrailingComma: true })
 }
 
-/** Stand-ins of the same length keep the offsets true. */
+/** Replaces a BOM and placeholders by valid JSON of the same length, so that offsets still fit the original. */
 export function masked(text: string): string {
   return text.replace(/^\uFEFF/, " ").replace(PLACEHOLDER, (found) => "1".repeat(found.length))
 }

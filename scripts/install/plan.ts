@@ -9,18 +9,18 @@ import { bundleDropIn, DROP_IN_NAME } from "./drop-in"
 import { moveOptions, putLast, removeCopies } from "./entries"
 import { findOpenCode } from "./find-opencode"
 import { installedCopyIn, removeInstalledCopy, writeInstalledCopy } from "./installed-copy"
-import type { Scope } from "./places"
+import type { Scope } from "./locations"
 import { fileOf, type Config, type ListKey, type Plugin, type Setup } from "./setup"
 import { localPath, specFor } from "./specs"
 
-/** An entry for a copy of its own, one file with no entry, or an entry for this very package. */
+/** `copy` is an entry for an installed folder, `drop-in` a file with no entry, and `link` an entry for this package. */
 export type Form = "copy" | "drop-in" | "link"
 
 /** The caches of npx, pnpm dlx, yarn dlx and bunx, which are emptied without notice. */
 const TEMPORARY = /[/\\](_npx|dlx|dlx-\d+|bunx-\d+-[^/\\]*)[/\\]/
 
 export function copiesIn(setup: Setup, scope: Scope): Plugin[] {
-  return setup.plugins.filter((plugin) => plugin.ours && plugin.place.scope === scope)
+  return setup.plugins.filter((plugin) => plugin.ours && plugin.location.scope === scope)
 }
 
 /** Drafts an install that leaves one copy active in this directory, and gives what to tell the user. */
@@ -34,7 +34,7 @@ export async function planInstall(draft: Draft, setup: Setup, scope: Scope, aske
     ]
   }
   const copies = copiesIn(setup, scope)
-  // Installing again updates a drop-in, and does not undo the choice of one.
+  // A user who chose a drop-in keeps that form when installing again.
   const form = asked ?? (copies.length && copies.every((copy) => !copy.entry) ? "drop-in" : "copy")
   const note = form === "drop-in" ? await planDropIn(draft, setup, scope) : await planEntry(draft, setup, scope, form)
   const inUse = form === "copy" ? installedCopyIn(directoryOf(setup, scope)) : undefined
@@ -50,12 +50,12 @@ export function planUninstall(draft: Draft, setup: Setup, scope: Scope): void {
   for (const folder of installedCopies(setup, scope)) removeInstalledCopy(draft, folder)
 }
 
-/** Wherever `install` may have put one. */
+/** Every folder in which `install` may have put a copy. */
 function installedCopies({ directories }: Setup, scope: Scope): string[] {
-  return directories.filter((place) => place.scope === scope).map((place) => installedCopyIn(place.path))
+  return directories.filter((location) => location.scope === scope).map((location) => installedCopyIn(location.path))
 }
 
-/** The global copy serves this project, which keeps its own options. */
+/** Removes the project's copies in favour of the global one, and keeps their options in the project's toolmend.json. */
 function leaveToGlobal(draft: Draft, setup: Setup): void {
   const redundant = copiesIn(setup, "project")
   if (!redundant.length) return
@@ -93,14 +93,14 @@ function directoryOf(setup: Setup, scope: Scope): string {
   return scope === "global" ? setup.globalDirectory : path.join(setup.projectRoot, ".opencode")
 }
 
-function isWorking({ spec, place, loadedBy }: Plugin): boolean {
-  const local = localPath(spec, path.dirname(place.path))
+function isWorking({ spec, location, loadedBy }: Plugin): boolean {
+  const local = localPath(spec, path.dirname(location.path))
   if (local && !fs.existsSync(local)) return false
   const major = loadedBy.length === 1 ? findOpenCode()?.major : undefined
   return major ? loadedBy.includes(major) : loadedBy.length > 0
 }
 
-/** Of the two names, the one that is read last. */
+/** toolmend.jsonc if it exists, because it is read after toolmend.json and so overrides it. */
 function optionsFileIn(directory: string): string {
   const commented = path.join(directory, "toolmend.jsonc")
   return fs.existsSync(commented) ? commented : path.join(directory, "toolmend.json")

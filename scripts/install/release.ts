@@ -1,11 +1,11 @@
-/** Which toolmend a copy is. Two commits can share a version, so the plugin's source is digested too. */
+/** Identifies the release of a copy of toolmend. Two commits can share a version, so the plugin's source is digested too. */
 import { createHash } from "node:crypto"
 import fs from "node:fs"
 import path from "node:path"
 
 export interface Release {
   version: string
-  /** Missing from the first release's drop-in. */
+  /** A drop-in of the first release has none. */
   digest?: string
 }
 
@@ -22,7 +22,7 @@ export function releaseOfSource(root: string): Required<Release> {
   return { version, digest: hash.digest("hex").slice(0, 12) }
 }
 
-/** The release of any copy on disk: a package, an installed folder or a drop-in. Unknown for anything else. */
+/** The release of any copy on disk: a package, an installed folder or a drop-in. Anything else gives `undefined`. */
 export function releaseOf(copy: string): Release | undefined {
   try {
     if (fs.existsSync(path.join(copy, "plugin", "index.ts"))) return releaseOfSource(copy)

@@ -4,9 +4,9 @@ import { UserError } from "../cli/command"
 import { readConfig, type ConfigFile } from "./config-file"
 import { isOurs, listing } from "./identify"
 import { lineAt } from "./json-edit"
-import { placesFor, type Major, type Place, type Places } from "./places"
+import { locationsFor, type Major, type Location, type Locations } from "./locations"
 
-export type Config = Place & ConfigFile
+export type Config = Location & ConfigFile
 
 /** 1.x reads `plugin`. 2.x reads it too, and then its own `plugins`. */
 export const LIST_KEYS = ["plugin", "plugins"] as const
@@ -18,42 +18,42 @@ export interface Plugin {
   ours: boolean
   options?: unknown
   /** The config file, or the directory above `plugins/`. */
-  place: Place
+  location: Location
   entry?: { key: ListKey; index: number }
   loadedBy: Major[]
 }
 
 /** What OpenCode would find, started in one directory. */
-export interface Setup extends Places {
+export interface Setup extends Locations {
   configs: Config[]
   plugins: Plugin[]
-  /** Why each config that could not be read is left empty. */
+  /** The configs that could not be read. In `configs` they appear as empty. */
   unreadable: Unreadable[]
 }
 
 export interface Unreadable {
   file: string
-  /** It names the file. */
+  /** The cause, in a sentence that includes the file's name. */
   message: string
 }
 
 export function readSetup(cwd: string): Setup {
-  const places = placesFor(cwd)
+  const locations = locationsFor(cwd)
   const unreadable: Unreadable[] = []
-  const configs = places.configs.map((place): Config => {
+  const configs = locations.configs.map((location): Config => {
     try {
-      const config = { ...place, ...readConfig(place.path) }
+      const config = { ...location, ...readConfig(location.path) }
       const odd = LIST_KEYS.find((key) => key in config.value && !Array.isArray(config.value[key]))
-      if (odd) throw new UserError(`${place.path}: line ${lineAt(config.text, [odd])}: "${odd}" must be a list.`)
+      if (odd) throw new UserError(`${location.path}: line ${lineAt(config.text, [odd])}: "${odd}" must be a list.`)
       return config
     } catch (error) {
-      unreadable.push({ file: place.path, message: (error as Error).message })
-      return { ...place, text: "", value: {} }
+      unreadable.push({ file: location.path, message: (error as Error).message })
+      return { ...location, text: "", value: {} }
     }
   })
   const winner = configs.findLast((config) => config.exclusive && "plugin" in config.value)
   const entries = configs.flatMap((config) => entriesOf(config, !!config.exclusive && config !== winner))
-  return { ...places, configs, unreadable, plugins: [...entries, ...places.directories.flatMap(dropInsOf)] }
+  return { ...locations, configs, unreadable, plugins: [...entries, ...locations.directories.flatMap(dropInsOf)] }
 }
 
 export function entriesOf(config: Config, replacedOnV1 = false): Plugin[] {
@@ -64,7 +64,7 @@ export function entriesOf(config: Config, replacedOnV1 = false): Plugin[] {
       if (typeof spec !== "string" || spec.startsWith("-")) return []
       const loadedBy = config.readBy.filter((major) => major === 2 || (key === "plugin" && !replacedOnV1))
       const ours = isOurs(spec, path.dirname(config.path))
-      return { spec, options, ours, place: config, entry: { key, index }, loadedBy }
+      return { spec, options, ours, location: config, entry: { key, index }, loadedBy }
     }),
   )
 }
@@ -73,14 +73,14 @@ export function listOf({ value }: Pick<ConfigFile, "value">, key: string): unkno
   return Array.isArray(value[key]) ? value[key] : []
 }
 
-function dropInsOf(place: Place): Plugin[] {
+function dropInsOf(location: Location): Plugin[] {
   return ["plugin", "plugins"]
-    .flatMap((name) => listing(path.join(place.path, name)))
+    .flatMap((name) => listing(path.join(location.path, name)))
     .filter((file) => /\.[jt]s$/.test(file))
-    .map((spec) => ({ spec, ours: isOurs(spec, place.path), place, loadedBy: place.readBy }))
+    .map((spec) => ({ spec, ours: isOurs(spec, location.path), location, loadedBy: location.readBy }))
 }
 
 /** The file that a user would open or delete to get rid of a plugin. */
 export function fileOf(plugin: Plugin): string {
-  return plugin.entry ? plugin.place.path : plugin.spec
+  return plugin.entry ? plugin.location.path : plugin.spec
 }

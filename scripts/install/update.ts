@@ -44,7 +44,7 @@ Example:
       console.log("No plugin is installed here. To add it: toolmend install")
       return 0
     }
-    // The new code does the rest.
+    // The updated command installs the plugin, since this process still runs the old code.
     const command = path.join(npm("root", "--global").trim(), manifest.name, "scripts", "toolmend.js")
     return spawn.sync(process.execPath, [command, "install", `--${scope}`], { stdio: "inherit" }).status ?? 2
   },

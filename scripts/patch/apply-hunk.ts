@@ -12,12 +12,12 @@ let lastParsed: { source: string; root: SgNode } | undefined
 export function applyHunk(hunk: Hunk, source: string): string {
   if (!/\.[cm]?ts$/.test(hunk.file)) return applyTextHunk(hunk, source)
   const root = parseOnce(source)
-  const result = rewrite(placeOf(hunk, root, source), source)
+  const result = rewrite(locate(hunk, root, source), source)
   if (countSyntaxErrors(parseOnce(result)) > countSyntaxErrors(root)) throw new HunkError("leaves a syntax error")
   return result
 }
 
-function placeOf(hunk: Hunk, root: SgNode, source: string): Match {
+function locate(hunk: Hunk, root: SgNode, source: string): Match {
   if (hunk.lines.some(({ sign }) => sign !== "+")) return matchHunk(hunk, root, source)
   if (!hunk.scopes.length) return afterLastImport(hunk, root)
   const declaration = hunk.lines.find(({ text }) => /^\w/.test(text))?.text
@@ -25,7 +25,7 @@ function placeOf(hunk: Hunk, root: SgNode, source: string): Match {
   return matchAfterScope(hunk, root, source)
 }
 
-/** One hunk's result is the next one's source. */
+/** Remembers the last parse, because one hunk's result is the next hunk's source. */
 function parseOnce(source: string): SgNode {
   if (lastParsed?.source !== source) lastParsed = { source, root: parseSource(source) }
   return lastParsed.root

@@ -17,7 +17,7 @@ export interface Checkout {
   directory: string
   version: string
   dependencies: string[]
-  /** A vendored copy may come without them. */
+  /** A vendored copy may have no test folder, and then gets no test files. */
   hasTests: boolean
   pathOf(file: string): string
   read: (file: string) => Content

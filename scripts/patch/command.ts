@@ -5,7 +5,7 @@ import { printable } from "../cli/style"
 import { openCheckout } from "./checkout"
 import { readRecord } from "./record"
 import { loadSeries, pickNames } from "./series"
-import { settled } from "./transaction"
+import { asRecovered } from "./transaction"
 import { apply, check, exportPatches, Refusal, revert, status, type Verb } from "./verbs"
 
 const HELP = `Usage: toolmend patch <verb> <checkout> [options]
@@ -69,7 +69,7 @@ export function runPatch(args: string[], project: string): string {
 
   const checkout = openCheckout(directory)
   const series = loadSeries(project, checkout.major)
-  const known = [...series, ...readRecord(settled(checkout)).patches]
+  const known = [...series, ...readRecord(asRecovered(checkout)).patches]
   const names = [...new Set(known.map((each) => each.name))]
   const picked = values.only ? pickNames(names, values.only) : names
   const { format = "git", out = "toolmend-export", "keep-edits": keepEdits = false } = values

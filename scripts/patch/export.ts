@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process"
 import { structuredPatch } from "diff"
 import { UserError } from "../cli/command"
 import type { Checkout, Content } from "./checkout"
-import { fateOf, type Change } from "./later-edits"
+import { stateOfChange, type Change } from "./later-edits"
 import { readRecord } from "./record"
 import { filesIn, missingImports, renderFile, type Problem } from "./render"
 import type { Patch } from "./series"
@@ -29,11 +29,11 @@ export function commitsOf(checkout: Checkout, patches: Patch[]): { commits: Comm
   const recorded = readRecord(checkout).changes
   const originalOf = (file: string) => {
     const change = recorded.find((each) => each.file === file)
-    return change ? (fateOf(change, read(file)).original ?? change.before) : read(file)
+    return change ? (stateOfChange(change, read(file)).original ?? change.before) : read(file)
   }
   const problems = patches.flatMap((patch) => missingImports(checkout, patch))
   const latest = new Map<string, Content>()
-  // Exports are applied by their numbers, and must still add up to what the series' own order gives.
+  // Exports are applied in the order of their numbers, which is not the series' order, and must give the same files.
   const byNumber = patches.toSorted((a, b) => a.name.localeCompare(b.name))
   const commits = byNumber.map((patch, index) => {
     const soFar = patches.filter((each) => byNumber.indexOf(each) <= index)

@@ -1,7 +1,7 @@
 /** A hunk cannot be applied. The message completes "the hunk ...". */
 export class HunkError extends Error {}
 
-/** The one match, which `lineOf` locates in the message when there are several. */
+/** Gives the only match, or throws. If there are several, the message lists their lines by `lineOf`. */
 export function onlyMatch<Match>(matches: Match[], lineOf: (match: Match) => number): Match {
   const [match, ...others] = matches
   if (match === undefined) throw new HunkError("matches nowhere")

@@ -8,16 +8,16 @@ export interface Change {
   after: Content
 }
 
-/** What has become of a change, and the file without it. */
-export type Fate =
+/** Whether a change is still in its file. `original` is the file's content without the change. */
+export type ChangeState =
   /** The file is as toolmend left it. */
   | { kind: "intact"; original: Content }
   /** The user has edited other lines. */
   | { kind: "edited"; original: Content }
   /** Nothing of the change is left, as after `git reset --hard` and perhaps a pull. */
   | { kind: "gone"; original: Content }
-  /** The user has edited the very lines that toolmend wrote. */
-  | { kind: "entangled"; original?: undefined }
+  /** The user has edited the same lines that toolmend wrote. */
+  | { kind: "conflict"; original?: undefined }
 
 interface Splice {
   start: number
@@ -25,19 +25,19 @@ interface Splice {
   lines: string[]
 }
 
-export function fateOf({ before, after }: Change, current: Content): Fate {
+export function stateOfChange({ before, after }: Change, current: Content): ChangeState {
   if (current === after) return { kind: "intact", original: before }
   if (current === before || current === null) return { kind: "gone", original: current }
-  if (before === null || after === null) return { kind: "entangled" }
+  if (before === null || after === null) return { kind: "conflict" }
   const original = merge(after, before, current)
   if (original !== undefined) return { kind: "edited", original }
 
-  const marks = after.split("\n").filter((line) => !before.includes(line.trim()))
-  // A change that only moves lines leaves no mark; it is gone if it can be made again.
-  const isGone = marks.length
-    ? marks.every((line) => !current.includes(line.trim()))
+  const newLines = after.split("\n").filter((line) => !before.includes(line.trim()))
+  // The change is gone if none of its new lines is left. One that only moved lines is gone if it can be made again.
+  const isGone = newLines.length
+    ? newLines.every((line) => !current.includes(line.trim()))
     : merge(before, after, current) !== undefined
-  return isGone ? { kind: "gone", original: current } : { kind: "entangled" }
+  return isGone ? { kind: "gone", original: current } : { kind: "conflict" }
 }
 
 /** Makes both sets of edits to `base`, or gives `undefined` if they touch the same lines. */

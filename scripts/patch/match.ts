@@ -1,7 +1,7 @@
 import type { SgNode } from "@ast-grep/napi"
 import { HunkError, onlyMatch } from "./hunk-error"
 import type { Hunk, HunkLine } from "./parse"
-import { findPattern, itemsOf, joinCaptures, readingsOf, type Captures, type Found, type NodePattern } from "./pattern"
+import { findPattern, itemsOf, joinCaptures, parsesOf, type Captures, type Found, type NodePattern } from "./pattern"
 import { scopesOf } from "./scopes"
 
 /** A hunk's body, in order, with its patterns replaced by the nodes that they matched. */
@@ -24,7 +24,7 @@ export function matchHunk(hunk: Hunk, root: SgNode, source: string): Match {
   return onlyDistinct(matches)
 }
 
-/** For a hunk of plus lines alone: they follow the top-level statement that holds its scope. */
+/** Matches a hunk that has only plus lines. They go after the top-level statement that holds its scope. */
 export function matchAfterScope(hunk: Hunk, root: SgNode, source: string): Match {
   const lines = ["", ...hunk.lines.map(({ text }) => text)]
   const matches = scopesOf(hunk, root, source).map(({ node, captures }): Match => {
@@ -41,9 +41,9 @@ export function matchAfterScope(hunk: Hunk, root: SgNode, source: string): Match
   return onlyDistinct(matches)
 }
 
-/** Nested scopes, and two readings of one pattern, reach the same nodes. */
+/** Nested scopes, or two parses of one pattern, can reach the same nodes. Those count as one match. */
 function onlyDistinct(matches: Match[]): Match {
-  const keyOf = (match: Match) => JSON.stringify([nodesOf(match).map(placeOf), [...match.captures]])
+  const keyOf = (match: Match) => JSON.stringify([nodesOf(match).map(rangeOf), [...match.captures]])
   const distinct = new Map(matches.map((match) => [keyOf(match), match]))
   return onlyMatch([...distinct.values()], (match) => (nodesOf(match)[0]?.range().start.line ?? 0) + 1)
 }
@@ -52,21 +52,21 @@ function nodesOf({ steps }: Match): SgNode[] {
   return steps.flatMap((step) => ("node" in step ? [step.node] : []))
 }
 
-function placeOf(node: SgNode): string {
+function rangeOf(node: SgNode): string {
   const { start, end } = node.range()
   return `${start.index}-${end.index}`
 }
 
-/** The body as patterns, additions and gaps, once for each reading of its patterns. */
+/** The body as patterns, additions and gaps, once for each way in which its patterns parse. */
 function partsOf(lines: HunkLine[]): Part[][] {
   const isGap = ({ sign, text }: HunkLine) => sign === " " && text.trim() === "..."
   const old = lines.map((line) => (line.sign === "+" || isGap(line) ? "" : line.text)).join("\n")
   const isWhole = ({ firstLine, lastLine }: NodePattern) =>
     lines.slice(firstLine, lastLine + 1).every((line) => line.sign === lines[firstLine]?.sign)
-  const readings = readingsOf(old).filter((patterns) => patterns.every(isWhole))
-  if (!readings.length) throw new HunkError("changes part of a pattern; make the outer part an @@ scope")
+  const parses = parsesOf(old).filter((patterns) => patterns.every(isWhole))
+  if (!parses.length) throw new HunkError("changes part of a pattern; make the outer part an @@ scope")
 
-  return readings.map((patterns) => {
+  return parses.map((patterns) => {
     const parts: Part[] = []
     for (const [index, line] of lines.entries()) {
       const previous = parts.at(-1)
@@ -83,23 +83,23 @@ function partsOf(lines: HunkLine[]): Part[][] {
 
 function runsOf(parts: Part[], scope: Found, source: string): Match[] {
   let runs: Match[] = [{ steps: [], captures: scope.captures, last: undefined }]
-  let mayBeFar = false
+  let isAfterGap = false
   for (const part of parts) {
     if (!("pattern" in part)) {
       runs = runs.map((run) => ({ ...run, steps: [...run.steps, part] }))
-      mayBeFar ||= part.kind === "skip"
+      isAfterGap ||= part.kind === "skip"
       continue
     }
     const candidates = findPattern(part.pattern, scope.node, source)
     runs = runs.flatMap((run) => {
-      const allowed = run.last && siblingsAfter(run.last).slice(0, mayBeFar ? undefined : 1)
+      const allowed = run.last && siblingsAfter(run.last).slice(0, isAfterGap ? undefined : 1)
       return candidates.flatMap(({ node, captures: own }) => {
         const captures = (allowed?.includes(node.id()) ?? true) && joinCaptures(run.captures, own)
         const step = { kind: part.kind, node, pattern: part.pattern.text }
         return captures ? [{ steps: [...run.steps, step], captures, last: node }] : []
       })
     })
-    mayBeFar = false
+    isAfterGap = false
   }
   return runs
 }

@@ -42,15 +42,15 @@ export function itemsOf(node: SgNode): SgNode[] {
   return node.children().filter((child) => child.isNamed() && !child.is("comment"))
 }
 
-/** Each way to read `text` as a run of sibling nodes. A final comma makes them items of a list. */
-export function readingsOf(text: string): NodePattern[][] {
-  const readings = (text.trimEnd().endsWith(",") ? LIST_ITEMS : STATEMENTS).flatMap(({ open, close, kind }) => {
+/** Each way to parse `text` as a run of sibling nodes. A final comma makes them items of a list. */
+export function parsesOf(text: string): NodePattern[][] {
+  const parses = (text.trimEnd().endsWith(",") ? LIST_ITEMS : STATEMENTS).flatMap(({ open, close, kind }) => {
     const root = parseSource(`${open}${text}\n${close}`)
     const container = root.find({ rule: { kind } })
     if (!container || countSyntaxErrors(root)) return []
     const patterns = itemsOf(container).map((item) => {
       const node = item.is("expression_statement") ? (item.child(0) ?? item) : item
-      // A selector would hold a lone metavariable to identifiers.
+      // A lone metavariable gets no selector, which would let it match only identifiers.
       const pattern = /^\$[A-Z0-9_]+$/.test(node.text())
         ? { context: node.text() }
         : { context: `${open}${node.text()}${close}`, selector: String(node.kind()) }
@@ -61,8 +61,8 @@ export function readingsOf(text: string): NodePattern[][] {
     })
     return patterns.length ? [patterns] : []
   })
-  if (!readings.length) throw new HunkError(`has a pattern that is not TypeScript: ${text.trim()}`)
-  return readings
+  if (!parses.length) throw new HunkError(`has a pattern that is not TypeScript: ${text.trim()}`)
+  return parses
 }
 
 /** Every match within `scope`. An expression that is a whole statement is given as that statement. */

@@ -1,11 +1,11 @@
 import type { Checkout, Content } from "./checkout"
-import { fateOf, type Change } from "./later-edits"
+import { stateOfChange, type Change } from "./later-edits"
 import { readRecord, recordFile, recordText } from "./record"
 import { filesIn, missingImports, renderFile, type Problem } from "./render"
 import type { Patch } from "./series"
 
 export interface Plan {
-  /** From what is on disk to what should be, the record last. Empty if there is nothing to do. */
+  /** The changes to make on disk, with the record's as the last. Empty if there is nothing to do. */
   writes: Change[]
   /** If there are any, nothing may be written. */
   problems: Problem[]
@@ -22,7 +22,7 @@ interface FilePlan {
 
 /**
  * Works out how to bring the checkout to exactly the `wanted` patches, writing nothing.
- * Apply, upgrade and revert are all this: each file goes back to its original, then gets the wanted patches.
+ * Apply, upgrade and revert all work this way: each file goes back to its original, then gets the wanted patches.
  */
 export function planFor(checkout: Checkout, wanted: Patch[], { keepEdits }: { keepEdits: boolean }): Plan {
   const { read } = checkout
@@ -62,15 +62,15 @@ function planFile(
     return { change: { file, before, after: content }, content, problems }
   }
   if (!recorded) return from(current)
-  const fate = fateOf(recorded, current)
-  if (fate.kind === "intact" || current === recorded.before) return from(recorded.before)
-  if (fate.kind === "gone" && keepEdits) return from(current)
+  const state = stateOfChange(recorded, current)
+  if (state.kind === "intact" || current === recorded.before) return from(recorded.before)
+  if (state.kind === "gone" && keepEdits) return from(current)
 
   const untouched = { change: recorded, content: current, problems: [] }
   if (from(recorded.before).content === recorded.after) return untouched
-  if (fate.kind === "entangled") {
+  if (state.kind === "conflict") {
     return { ...untouched, refusal: "has later edits in what toolmend wrote. Undo them first, keeping a copy" }
   }
-  if (keepEdits) return from(fate.original)
+  if (keepEdits) return from(state.original)
   return { ...untouched, refusal: "has later edits. Add --keep-edits to take out only toolmend's lines" }
 }

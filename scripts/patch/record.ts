@@ -8,7 +8,7 @@ export interface AppliedPatch {
   files: string[]
 }
 
-/** Whole files rather than diffs, so that revert is exact and needs nothing from the series that was applied. */
+/** The record holds whole files rather than diffs, so that revert is exact and needs nothing from the series that was applied. */
 export interface PatchRecord {
   patches: AppliedPatch[]
   changes: Change[]
@@ -33,7 +33,7 @@ export function recordText(record: PatchRecord): Content {
   return record.patches.length ? `${JSON.stringify({ format: FORMAT, ...record }, null, 2)}\n` : null
 }
 
-/** One of our files in a checkout, or `undefined` if it is not JSON. */
+/** Parses the record or the journal. Gives `undefined` if it is not JSON, and throws if its format is newer. */
 export function parseStored<Stored>(file: string, text: string): Stored | undefined {
   let stored: (Stored & { format?: number }) | null
   try {

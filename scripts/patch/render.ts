@@ -3,7 +3,7 @@ import type { Checkout, Content } from "./checkout"
 import { HunkError } from "./hunk-error"
 import { filesOf, type Patch } from "./series"
 
-/** Why a patch cannot go in, or come out. */
+/** Why a patch cannot be applied or reverted. */
 export interface Problem {
   patch: string
   text: string

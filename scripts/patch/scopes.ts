@@ -1,7 +1,7 @@
 import type { SgNode } from "@ast-grep/napi"
 import { HunkError } from "./hunk-error"
 import type { Hunk } from "./parse"
-import { findPattern, joinCaptures, readingsOf, type Found } from "./pattern"
+import { findPattern, joinCaptures, parsesOf, type Found } from "./pattern"
 
 const DECLARATIONS = [
   "variable_declarator",
@@ -54,7 +54,7 @@ function declarationsQuoting(text: string, within: SgNode): SgNode[] {
 }
 
 function matchesIn(outer: Found, text: string, source: string): Found[] {
-  const found = readingsOf(text).flatMap(([pattern, ...more]) =>
+  const found = parsesOf(text).flatMap(([pattern, ...more]) =>
     pattern && !more.length ? findPattern(pattern, outer.node, source) : [],
   )
   return found.flatMap((inner) => {

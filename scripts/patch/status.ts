@@ -1,5 +1,5 @@
 import type { Checkout } from "./checkout"
-import { fateOf } from "./later-edits"
+import { stateOfChange } from "./later-edits"
 import { readRecord } from "./record"
 import type { Patch } from "./series"
 
@@ -14,16 +14,20 @@ export interface Status {
 
 export function statusOf(checkout: Checkout, series: Patch[]): Status {
   const record = readRecord(checkout)
-  const fates = new Map(record.changes.map((change) => [change.file, fateOf(change, checkout.read(change.file)).kind]))
+  const changeStates = new Map(
+    record.changes.map((change) => [change.file, stateOfChange(change, checkout.read(change.file)).kind]),
+  )
   const states = new Map<string, State>(
     series.map((patch) => [patch.name, patch.isUpstream ? "fixed upstream" : "not applied"]),
   )
   for (const { name, digest, files } of record.patches) {
     const current = series.find((patch) => patch.name === name)
     if (!current || current.isUpstream) states.set(name, "retired")
-    else if (files.some((file) => fates.get(file) === "gone")) states.set(name, "incomplete")
+    else if (files.some((file) => changeStates.get(file) === "gone")) states.set(name, "incomplete")
     else states.set(name, current.digest === digest ? "applied" : "outdated")
   }
-  const edited = [...fates].filter(([, fate]) => fate === "edited" || fate === "entangled").map(([file]) => file)
+  const edited = [...changeStates]
+    .filter(([, state]) => state === "edited" || state === "conflict")
+    .map(([file]) => file)
   return { states, edited }
 }

@@ -3,7 +3,7 @@ import path from "node:path"
 import { removeTemporaryFile, writeAtomically } from "../../plugin/runtime/write-atomically"
 import { UserError } from "../cli/command"
 import type { Checkout, Content } from "./checkout"
-import { fateOf, type Change } from "./later-edits"
+import { stateOfChange, type Change } from "./later-edits"
 import { FORMAT, parseStored } from "./record"
 
 /** Written before the first file and deleted after the last, so that a run that died can be undone. */
@@ -12,7 +12,7 @@ interface Journal {
   changes: Change[]
 }
 
-// Writing takes milliseconds. After this long, a live process with the journal's id is someone else.
+// Writing takes milliseconds. After this long, a live process with the journal's pid is an unrelated one.
 const LONGEST_RUN_MS = 30_000
 
 export function wasInterrupted(checkout: Checkout): boolean {
@@ -20,12 +20,12 @@ export function wasInterrupted(checkout: Checkout): boolean {
 }
 
 /** The checkout as it will be once an interrupted run is undone. */
-export function settled(checkout: Checkout): Checkout {
+export function asRecovered(checkout: Checkout): Checkout {
   const unfinished = readJournal(checkout)?.changes ?? []
   const read = (file: string) => {
     const change = unfinished.find((each) => each.file === file)
     if (!change) return checkout.read(file)
-    const { original } = fateOf(change, checkout.read(file))
+    const { original } = stateOfChange(change, checkout.read(file))
     if (original !== undefined) return original
     throw new UserError(`${file} was edited after a run was interrupted. Undo that edit, then try again.`)
   }
@@ -38,7 +38,7 @@ export function recover(checkout: Checkout): void {
   const journal = readJournal(checkout)
   const age = Date.now() - fs.statSync(checkout.pathOf(journalFile(checkout))).mtimeMs
   if (journal && journal.pid !== process.pid && age < LONGEST_RUN_MS && isRunning(journal.pid)) throw busy()
-  const { read } = settled(checkout)
+  const { read } = asRecovered(checkout)
   const originals = (journal?.changes ?? []).map(({ file }) => ({ file, content: read(file) }))
   for (const { file, content } of originals) put(checkout, file, content)
   fs.rmSync(checkout.pathOf(journalFile(checkout)))

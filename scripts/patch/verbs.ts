@@ -7,7 +7,7 @@ import { planFor } from "./plan"
 import type { Problem } from "./render"
 import type { Patch } from "./series"
 import { statusOf, type State } from "./status"
-import { commit, recover, settled, wasInterrupted } from "./transaction"
+import { commit, recover, asRecovered, wasInterrupted } from "./transaction"
 
 export interface Request {
   checkout: Checkout
@@ -35,7 +35,7 @@ const APPLIED: Record<State, string> = {
 }
 
 export const status: Verb = ({ checkout, series }) => {
-  const { states, edited } = statusOf(settled(checkout), series)
+  const { states, edited } = statusOf(asRecovered(checkout), series)
   const isStale = [...states.values()].some((state) => isPresent(state) && state !== "applied")
   return [
     heading(checkout),
@@ -55,14 +55,14 @@ export const check: Verb = (request) => {
   )
   const rows = table(checked.map(([name, state]) => [name, fails(name) ? "does not apply" : verdict(state)]))
   const lines = [heading(request.checkout), ...rows]
-  refuseOver(plan.problems, lines)
+  refuseIfAny(plan.problems, lines)
   return [...lines, ...unguarded(wanted)]
 }
 
 export const apply: Verb = (request) => {
   recover(request.checkout)
   const { states, wanted, plan } = planApply(request)
-  refuseOver(plan.problems)
+  refuseIfAny(plan.problems)
   commit(request.checkout, plan.writes)
   const done = [...states].filter(([name, state]) => isPresent(state) || request.picked.includes(name))
   return [
@@ -81,7 +81,7 @@ export const revert: Verb = ({ checkout, series, picked, keepEdits }) => {
   if (!leaving.length) return [heading(checkout), "Nothing to revert."]
   const staying = applicable(series).filter(({ name }) => present.includes(name) && !leaving.includes(name))
   const plan = planFor(checkout, staying, { keepEdits })
-  refuseOver(plan.problems)
+  refuseIfAny(plan.problems)
   commit(checkout, plan.writes)
   const outcome = (name: string) => (leaving.includes(name) ? "reverted" : APPLIED[states.get(name) ?? "applied"])
   return [heading(checkout), ...table(present.map((name) => [name, outcome(name)])), ...unguarded(staying)]
@@ -90,12 +90,12 @@ export const revert: Verb = ({ checkout, series, picked, keepEdits }) => {
 export const exportPatches: Verb = ({ checkout, series, picked, format, out }) => {
   const write = Object.hasOwn(FORMATS, format) ? FORMATS[format] : undefined
   if (!write) throw new UserError(`--format must be ${Object.keys(FORMATS).join(" or ")}.`)
-  // Exports have the same names as the patches that they come from.
+  // An export has the name of its patch, so exporting into a series would overwrite that patch.
   if (fs.existsSync(path.join(out, "series"))) throw new UserError(`${out} holds a series. Choose another --out.`)
   const patches = applicable(series).filter(({ name }) => picked.includes(name))
   if (!patches.length) return ["Nothing to export: that is fixed upstream."]
-  const { commits, problems } = commitsOf(settled(checkout), patches)
-  refuseOver(problems)
+  const { commits, problems } = commitsOf(asRecovered(checkout), patches)
+  refuseIfAny(problems)
 
   const files = write(commits, checkout)
   fs.mkdirSync(out, { recursive: true })
@@ -114,9 +114,9 @@ export const exportPatches: Verb = ({ checkout, series, picked, format, out }) =
   ]
 }
 
-/** Applying adds to what is there, and brings that up to date too, because patches share files. */
+/** Patches that are already applied stay, and are upgraded too, because patches share files. */
 function planApply({ checkout, series, picked }: Request) {
-  const current = settled(checkout)
+  const current = asRecovered(checkout)
   const { states } = statusOf(current, series)
   const wanted = applicable(series).filter(({ name }) => picked.includes(name) || isPresent(states.get(name)))
   return { states, wanted, plan: planFor(current, wanted, { keepEdits: true }) }
@@ -130,7 +130,7 @@ function isPresent(state: State | undefined): boolean {
   return state !== "not applied" && state !== "fixed upstream"
 }
 
-function refuseOver(problems: Problem[], preamble: string[] = []): void {
+function refuseIfAny(problems: Problem[], preamble: string[] = []): void {
   if (!problems.length) return
   const lines = problems.map(({ patch, text }) => `${patch}: ${text}.`)
   throw new Refusal([...preamble, ...new Set(lines), "Nothing was changed."].join("\n"))

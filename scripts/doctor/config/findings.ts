@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util"
 import { pathName } from "../../../plugin/runtime/json-schema"
 import { lineAt } from "../../install/json-edit"
-import type { Major } from "../../install/places"
+import type { Major } from "../../install/locations"
 import type { Config } from "../../install/setup"
 import type { Build } from "../../sandbox/sandbox"
 import type { Effective } from "../effective"

@@ -3,7 +3,7 @@ import { visit } from "jsonc-parser"
 import { problemsOf, type Path, type Schema } from "../../../plugin/runtime/json-schema"
 import { fileReferences } from "../../install/config-file"
 import { lineOf, masked, treeOf } from "../../install/json-edit"
-import type { Major } from "../../install/places"
+import type { Major } from "../../install/locations"
 import type { Config } from "../../install/setup"
 import { pathsIn, valueAt, type Fault } from "./fault"
 

@@ -2,7 +2,7 @@
 import { expect, test } from "bun:test"
 import { badConfigFindings } from "../../../scripts/doctor/config/findings"
 import { parseConfig } from "../../../scripts/install/config-file"
-import type { Major } from "../../../scripts/install/places"
+import type { Major } from "../../../scripts/install/locations"
 
 const FILE = "/no such folder/opencode.jsonc"
 

@@ -2,7 +2,7 @@ import { expect, test } from "bun:test"
 import { resolveSettings } from "../../../plugin/runtime/settings"
 import { effectiveFor } from "../../../scripts/doctor/effective"
 import { activityFindings } from "../../../scripts/doctor/installation"
-import type { Major } from "../../../scripts/install/places"
+import type { Major } from "../../../scripts/install/locations"
 import { entriesOf, type Config } from "../../../scripts/install/setup"
 import { repository } from "../../support/builds"
 

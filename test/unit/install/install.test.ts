@@ -2,7 +2,7 @@ import fs from "node:fs"
 import { describe, expect, test } from "bun:test"
 import { parseJsonc } from "../../../plugin/runtime/jsonc"
 import { repository } from "../../support/builds"
-import { temporaryHomes, toolmend } from "../../support/cli"
+import { run, temporaryHomes, toolmend } from "../../support/cli"
 
 const homeWith = temporaryHomes()
 const GLOBAL = ".config/opencode/opencode.json"
@@ -13,6 +13,70 @@ const CODE = ".config/opencode/toolmend-plugin/index.js"
 const ours = JSON.stringify(COPY)
 const clone = JSON.stringify(repository)
 const inProject = '"./.opencode/toolmend-plugin"'
+
+const backupsIn = (home: ReturnType<typeof homeWith>) =>
+  Object.fromEntries(Object.entries(home.snapshot()).filter(([name]) => name.endsWith(".bak")))
+
+describe("backups", () => {
+  const FOLDER = ".local/share/opencode/toolmend-backups"
+  const withKey = '{"provider": {"a": {"options": {"apiKey": "sk-private"}}}}'
+
+  test.each([
+    ["install --project", ["install", "--project"], withKey],
+    [
+      "install --project --drop-in",
+      ["install", "--project", "--drop-in"],
+      `{"plugin": [${clone}], ${withKey.slice(1)}`,
+    ],
+    ["a global install that takes over", ["install"], `{"plugin": [[${clone}, {"cap": 1}]], ${withKey.slice(1)}`],
+    ["uninstall --project", ["uninstall", "--project"], `{"plugin": [${clone}], ${withKey.slice(1)}`],
+  ])("of %s are outside the project, and only the user can read them", async (_, args, config) => {
+    const home = homeWith({ "project/opencode.json": config, "project/.opencode/toolmend.json": "{}" })
+    const { stdout } = await toolmend(home, ...args)
+    const backups = backupsIn(home)
+    expect(Object.values(backups)).toContain(config)
+    for (const name of Object.keys(backups)) {
+      expect(name).toStartWith(`${FOLDER}/`)
+      expect(stdout).toContain(home.at(name))
+      expect(fs.statSync(home.at(name)).mode & 0o777).toBe(0o600)
+    }
+    expect(fs.statSync(home.at(FOLDER)).mode & 0o777).toBe(0o700)
+  })
+
+  test("are ignored by git when the home directory is a repository", async () => {
+    const home = homeWith({ [GLOBAL]: withKey })
+    await toolmend(home, "install")
+    const git = (...args: string[]) => run(Bun.which("git")!, args, { ...home, project: home.at("") })
+    await git("init")
+    const { stdout } = await git("status", "--porcelain", "--untracked-files=all")
+    expect(stdout).toContain(GLOBAL)
+    expect(stdout).not.toContain("toolmend-backups")
+  })
+
+  test("that an earlier release left beside a config are moved, in order, and still guide uninstall", async () => {
+    const original = '{"plugin": []}'
+    const old = {
+      "project/opencode.json.toolmend-1.bak": original,
+      "project/opencode.json.toolmend-2.bak": withKey,
+      "project/.opencode/toolmend.json.toolmend-1.bak": "{}",
+      "project/opencode.json.bak": "the user's own",
+    }
+    const installed = `{"plugin": [${inProject}]}`
+    const home = homeWith({ ...old, "project/opencode.json": installed })
+    expect((await toolmend(home, "uninstall", "--project", "--dry-run")).stdout).toContain("Would move")
+    expect(backupsIn(home)).toEqual(old)
+
+    expect((await toolmend(home, "uninstall", "--project")).stdout).toContain("replace those keys")
+    expect(home.read("project/opencode.json")).toBe(original)
+    expect(Object.entries(backupsIn(home)).map(([name, text]) => [name.replace(/-\w{12}\//, "/"), text])).toEqual([
+      [`${FOLDER}/opencode/toolmend.json.toolmend-1.bak`, "{}"],
+      [`${FOLDER}/project/opencode.json.toolmend-1.bak`, original],
+      [`${FOLDER}/project/opencode.json.toolmend-2.bak`, withKey],
+      [`${FOLDER}/project/opencode.json.toolmend-3.bak`, installed],
+      ["project/opencode.json.bak", "the user's own"],
+    ])
+  })
+})
 
 describe("a config as its owner saved it", () => {
   const commented = '{\n  // mine\n  "model": "a/b", /* keep */\n  "plugin": [\n    "other", // why\n  ],\n}\n'
@@ -29,7 +93,7 @@ describe("a config as its owner saved it", () => {
     expect(parseJsonc(home.read(GLOBAL).replace("{env:PORT}", "1"))).toMatchObject({
       plugin: original.includes("other") ? ["other", COPY] : [COPY],
     })
-    expect(home.read(`${GLOBAL}.toolmend-1.bak`)).toBe(original)
+    expect(Object.values(backupsIn(home))).toEqual([original])
 
     const installed = home.snapshot()
     expect((await toolmend(home, "install")).stdout).toStartWith("Nothing to change.")
@@ -37,7 +101,7 @@ describe("a config as its owner saved it", () => {
 
     await toolmend(home, "uninstall")
     expect(home.read(GLOBAL)).toBe(original)
-    expect(home.read(`${GLOBAL}.toolmend-1.bak`)).toBe(original)
+    expect(Object.values(backupsIn(home))[0]).toBe(original)
     expect(await toolmend(home, "uninstall")).toMatchObject({
       code: 0,
       stdout: "toolmend is not installed globally.\n",
@@ -61,7 +125,7 @@ describe("a config as its owner saved it", () => {
     expect(home.snapshot()).toEqual(before)
   })
 
-  test("behind a link stays a link, and its backup is as private as it is", async () => {
+  test("behind a link stays a link, and keeps its mode", async () => {
     const home = homeWith({ "dotfiles/opencode.json": "{}", ".config/opencode/other": "" })
     fs.chmodSync(home.at("dotfiles/opencode.json"), 0o600)
     fs.symlinkSync(home.at("dotfiles/opencode.json"), home.at(GLOBAL))
@@ -71,7 +135,7 @@ describe("a config as its owner saved it", () => {
     await toolmend(inDotfiles, "install")
     expect(fs.lstatSync(home.at(GLOBAL)).isSymbolicLink()).toBe(true)
     expect(home.read("dotfiles/opencode.json")).toBe(`{"plugin": [${ours}]}`)
-    for (const file of [GLOBAL, `${GLOBAL}.toolmend-1.bak`]) expect(fs.statSync(home.at(file)).mode & 0o777).toBe(0o600)
+    expect(fs.statSync(home.at(GLOBAL)).mode & 0o777).toBe(0o600)
   })
 
   test("behind a link that leads nowhere stays a link", async () => {

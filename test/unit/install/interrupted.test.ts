@@ -9,12 +9,12 @@ const GLOBAL = ".config/opencode/opencode.json"
 const CODE = ".config/opencode/toolmend-plugin/index.js"
 const configFor = (spec: string, padding = "") => `// ${padding}\n{"plugin": [[${JSON.stringify(spec)}, {"cap": 1}]]}`
 
-/** Kills the command halfway through its `DIE_AT`th write under the config directory. */
+/** Kills the command halfway through its `DIE_AT`th write under the home directory. */
 const KILLER = `
   const fs = require("fs"), write = fs.writeFileSync
   let remaining = Number(process.env.DIE_AT)
   fs.writeFileSync = (file, text, ...rest) => {
-    if (!String(file).includes(".config") || --remaining) return write(file, text, ...rest)
+    if (!/\\.config|toolmend-backups/.test(String(file)) || --remaining) return write(file, text, ...rest)
     write(file, text.slice(0, text.length / 2))
     process.kill(process.pid, "SIGKILL")
   }`
@@ -33,8 +33,8 @@ test("a kill during any write leaves the old config, or the new one with its plu
     expect(home.read(GLOBAL)).toBe(configFor("./toolmend-plugin"))
     expect(home.read(CODE)).toEndWith("*/\n")
   }
-  // The code, its schema, the backup and the config.
-  expect(kills).toBe(4)
+  // The code, its schema, the backups' .gitignore, the backup and the config.
+  expect(kills).toBe(5)
 })
 
 // A limit on file size gives the short write, and then the error, that a full disk gives.
@@ -43,7 +43,10 @@ test.each([
   ["the config", ["--link"]],
 ])("a disk that fills up while %s is written changes nothing", async (_, flags) => {
   const original = configFor("/gone/toolmend", "x".repeat(20_000))
-  const home = homeWith({ [GLOBAL]: original, [`${GLOBAL}.toolmend-1.bak`]: original })
+  const home = homeWith({ [GLOBAL]: original })
+  // This makes the backup, which would otherwise be the write that fails.
+  await toolmend(home, "uninstall")
+  home.write(GLOBAL, original)
   await toolmend(home, "install", "--dry-run")
   const before = home.snapshot()
   const limited = ['trap "" XFSZ; ulimit -f 16; exec "$@"', "sh", node, shim, "install", ...flags]

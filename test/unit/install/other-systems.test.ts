@@ -1,6 +1,6 @@
 import { posix, win32 } from "node:path"
 import { expect, test } from "bun:test"
-import { ancestors, managedConfigs } from "../../../scripts/install/places"
+import { ancestors, managedConfigs } from "../../../scripts/install/locations"
 import { cacheName, isWithin, localPath, specFor } from "../../../scripts/install/specs"
 import { repository } from "../../support/builds"
 import { run } from "../../support/cli"

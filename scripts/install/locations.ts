@@ -9,28 +9,28 @@ export type Major = 1 | 2
 export type Scope = "global" | "project"
 
 /** A config file, or a directory whose `plugins/` OpenCode scans. It may not exist. */
-export interface Place {
+export interface Location {
   path: string
   scope: Scope
   readBy: Major[]
-  /** On 1.x the files in the global directory do not add up their plugin lists: the last list replaces the others. */
+  /** 1.x does not merge the plugin lists of the files in the global directory. The last list replaces the others. */
   exclusive?: boolean
 }
 
-export interface Places {
+export interface Locations {
   /** The git work tree, or else the nearest directory with a config, or else the directory itself. */
   projectRoot: string
   /** The global directory that both majors read. */
   globalDirectory: string
   /** In the order of loading. */
-  configs: Place[]
-  directories: Place[]
+  configs: Location[]
+  directories: Location[]
 }
 
 const CONFIG_NAMES = ["opencode.json", "opencode.jsonc"]
 
 /** Everywhere that OpenCode looks when it is started in `cwd`. */
-export function placesFor(cwd: string): Places {
+export function locationsFor(cwd: string): Locations {
   const { OPENCODE_CONFIG: customFile, OPENCODE_CONFIG_DIR: customDirectory } = process.env
   const chain = ancestors(cwd)
   const workTree = chain.findLast((each) => fs.existsSync(path.join(each, ".git")))
@@ -40,18 +40,18 @@ export function placesFor(cwd: string): Places {
   const projectRoot = workTree ?? belowHome.findLast(isConfigured) ?? cwd
 
   // 1.x stops at the work tree, and 2.x goes on up. What is above a project serves other projects too.
-  const upward = chain.map((each): Place => {
+  const upward = chain.map((each): Location => {
     const inside = each.length >= projectRoot.length
     return { path: each, scope: inside ? "project" : "global", readBy: inside || !workTree ? [1, 2] : [2] }
   })
   // OPENCODE_CONFIG_DIR adds a directory on 1.x, and replaces the usual one on 2.x.
-  const usual: Place = { path: configDirectory, scope: "global", readBy: customDirectory ? [1] : [1, 2] }
+  const usual: Location = { path: configDirectory, scope: "global", readBy: customDirectory ? [1] : [1, 2] }
   const others = [
-    ...upward.map((place) => within(place, ".opencode")),
-    { path: path.join(os.homedir(), ".opencode"), scope: "global", readBy: [1] } satisfies Place,
+    ...upward.map((location) => within(location, ".opencode")),
+    { path: path.join(os.homedir(), ".opencode"), scope: "global", readBy: [1] } satisfies Location,
     ...fromEnvironment(customDirectory),
   ]
-  const configsIn = (place: Place) => CONFIG_NAMES.map((name) => within(place, name))
+  const configsIn = (location: Location) => CONFIG_NAMES.map((name) => within(location, name))
   return {
     projectRoot,
     globalDirectory: path.resolve(customDirectory || configDirectory),
@@ -81,22 +81,22 @@ export function ancestors(directory: string, paths: PlatformPath = path): string
   return parent === directory ? [directory] : [...ancestors(parent, paths), directory]
 }
 
-function within(place: Place, name: string): Place {
-  return { ...place, path: path.join(place.path, name) }
+function within(location: Location, name: string): Location {
+  return { ...location, path: path.join(location.path, name) }
 }
 
-function fromEnvironment(value: string | undefined): Place[] {
+function fromEnvironment(value: string | undefined): Location[] {
   return value ? [{ path: path.resolve(value), scope: "global", readBy: [1, 2] }] : []
 }
 
-/** One file can be reached twice, as when the command runs in the dotfiles folder that the global config links to. */
-function distinct(places: Place[]): Place[] {
-  const byTarget = new Map<string, Place>()
-  for (const place of places) {
-    const target = realPath(place.path)
-    const first = byTarget.get(target) ?? place
-    const scope = first.scope === "global" ? "global" : place.scope
-    byTarget.set(target, { ...first, scope, readBy: [...new Set([...first.readBy, ...place.readBy])] })
+/** Merges the locations that are one file, as when the command runs in a dotfiles folder that the config links to. */
+function distinct(locations: Location[]): Location[] {
+  const byTarget = new Map<string, Location>()
+  for (const location of locations) {
+    const target = realPath(location.path)
+    const first = byTarget.get(target) ?? location
+    const scope = first.scope === "global" ? "global" : location.scope
+    byTarget.set(target, { ...first, scope, readBy: [...new Set([...first.readBy, ...location.readBy])] })
   }
   return [...byTarget.values()]
 }
