@@ -73,18 +73,19 @@ export async function askServer(
  * Takes the first window that arrives, so that an endpoint that hangs does not hide another's answer. A fallback waits
  * for all other readers: if one of them recognises the server, the length that the fallback found may be the trained one.
  */
-async function recognise(servers: readonly Server[], get: Get, model: string): Promise<Answer | undefined> {
-  const firstWindow = Promise.withResolvers<Answer>()
-  const answers = servers.flatMap(({ kind: server, readers, traits }) =>
-    readers.map(async (read): Promise<Answer | undefined> => {
-      const found = await read(get, model).catch(() => undefined)
-      if (!found?.window) return found && { state: "unloaded", server }
-      const answer: Answer = { state: "loaded", server, window: found.window }
-      if (!traits?.isFallback) firstWindow.resolve(answer)
-      return answer
-    }),
-  )
-  return Promise.race([firstWindow.promise, Promise.all(answers).then((all) => all.find(Boolean))])
+function recognise(servers: readonly Server[], get: Get, model: string): Promise<Answer | undefined> {
+  return new Promise((resolve) => {
+    const answers = servers.flatMap(({ kind: server, readers, traits }) =>
+      readers.map(async (read): Promise<Answer | undefined> => {
+        const found = await read(get, model).catch(() => undefined)
+        if (!found?.window) return found && { state: "unloaded", server }
+        const answer: Answer = { state: "loaded", server, window: found.window }
+        if (!traits?.isFallback) resolve(answer)
+        return answer
+      }),
+    )
+    void Promise.all(answers).then((all) => resolve(all.find(Boolean)))
+  })
 }
 
 /** Names a server in the store: its base URL with no credentials, query or trailing slash. */

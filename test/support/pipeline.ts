@@ -1,6 +1,6 @@
 import { createRuntime } from "../../plugin/runtime/runtime"
 import { resolveSettings } from "../../plugin/runtime/settings"
-import { fitWindow } from "../../plugin/features/context/stage"
+import { useContextStages } from "../../plugin/features/context/stage"
 import { useCallStages } from "../../plugin/hosts/call-stages"
 import { V1Rules } from "../../plugin/hosts/v1/context-rules"
 import { Pipeline } from "../../plugin/pipeline/pipeline"
@@ -23,10 +23,11 @@ export function pipelineWith(options = {}, log?) {
   const runtime = createRuntime(settings, () => {}, log ?? record)
   runtime.failed = (_, error) => void failures.push(error)
   const described = { providerID: "local", modelID: "m", apiID: "m", hosted: false, apply() {} }
-  const window = new ModelWindows(runtime).add({ ...described, rules: new V1Rules() })
+  const windows = new ModelWindows(runtime)
+  windows.add({ ...described, rules: new V1Rules() })
 
   const pipeline = new Pipeline()
-  pipeline.use("window", (next, turn) => fitWindow(runtime, window, next, turn))
+  useContextStages(runtime, pipeline, windows)
   if (settings.repair) useCallStages(runtime, pipeline)
 
   function respond(request: ChatRequest, send: Send, { session: id = "one", signal }: any = {}) {

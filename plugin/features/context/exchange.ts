@@ -34,17 +34,6 @@ export class Exchange {
     readonly request: Outgoing,
   ) {}
 
-  /** Learns the window, if that is due, before the request is sent. */
-  async open(): Promise<void> {
-    const { probe, model } = this.window.servedFrom(this.request.endpoint)
-    // A declared window is only checked against the server's, which need not hold a request up.
-    if (probe && !model.declared?.context) {
-      probe.beforeRequest(this.request.endpoint)
-      await probe.settled
-    }
-    await this.window.replan(this.session)
-  }
-
   get promptTokens(): number {
     return Math.max(this.session.slot(SessionUsage).estimate(this.request.bytes), this.overflow?.promptTokens ?? 0)
   }
@@ -74,6 +63,7 @@ export class Exchange {
     if (window.probe?.server) window.probe.afterResponse(this.request.endpoint)
     await window.probe?.settled
     await window.replan(session)
+    if (this.request.kind === "step") session.window = window.size
     window.report.warnOfWindow(session)
 
     // When other requests have filled the shared cache, compacting a small session would not help. OpenCode retries it.

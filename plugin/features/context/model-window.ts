@@ -38,6 +38,7 @@ export class ModelWindow {
   private latest: Session | undefined
   /** What the plan was made from, so that it is made again only when that changes. */
   private basis: string | undefined
+  private loggedBasis: string | undefined
   private inForce: Plan | undefined
 
   constructor(
@@ -54,6 +55,11 @@ export class ModelWindow {
     return this.known.probe
   }
 
+  /** The window's size in tokens, unless it is only a guess. */
+  get size(): number | undefined {
+    return this.plan.source === "default" ? undefined : this.plan.window || undefined
+  }
+
   /** The address is known only from a request. What was learned at another address is dropped. */
   servedFrom({ baseURL }: Endpoint): this {
     const server = serverKey(baseURL)
@@ -67,6 +73,17 @@ export class ModelWindow {
     if (runtime.settings.compactOnEmptyCalls)
       this.lowered = new StoredPoint(runtime, { server, model: model.apiID, name })
     return this
+  }
+
+  /** Asks the server for its window, if that is due, before a request is sent. */
+  async beforeRequest(session: Session, endpoint: Endpoint): Promise<void> {
+    const { probe } = this.servedFrom(endpoint)
+    // A declared window is only checked against the server's, which need not hold a request up.
+    if (probe && !this.model.declared?.context) {
+      probe.beforeRequest(endpoint)
+      await probe.settled
+    }
+    await this.replan(session, true)
   }
 
   /** Sets the limits for a step whose traffic we cannot read. Its server can still be asked. */
@@ -88,18 +105,21 @@ export class ModelWindow {
 
   /**
    * Brings OpenCode's limit up to date for `session`. A model has one limit, so this precedes each of OpenCode's checks.
-   * A `provisional` plan is made before the server has been asked, and is not logged.
+   * A `provisional` plan is made before the server has been asked or the prompt measured, and is not logged.
    */
   async replan(session: Session, provisional = false): Promise<void> {
     this.latest = session
     const facts = this.facts(session)
-    const basis = JSON.stringify([facts, this.model.rules.settings, provisional])
+    const basis = JSON.stringify([facts, this.model.rules.settings])
     if (basis !== this.basis) {
       this.basis = basis
       this.plan = planLimits(facts, this.model.rules)
       const isWanted = this.runtime.settings.defaultLimit || (facts.compactAt ?? facts.lowered)
       this.inForce = this.plan.source !== "default" || isWanted ? this.plan : undefined
-      if (!provisional) this.report.planned(this.inForce)
+    }
+    if (!provisional && this.loggedBasis !== basis) {
+      this.loggedBasis = basis
+      this.report.planned(this.inForce)
     }
     await this.model.apply(this.inForce)
   }

@@ -1,4 +1,5 @@
 import type { Tokens } from "../../pipeline/wire/events"
+import type { ModelRequest } from "../../pipeline/wire/request"
 import type { Slot } from "../../pipeline/session"
 
 /** In a shorter prompt, empty calls point to a bad chat template rather than to too much context. */
@@ -33,6 +34,7 @@ export class SessionUsage implements Slot {
   measured: { bytes: number; tokens: number } | undefined
   /** Undefined until the first compaction. */
   private stepsSinceCompaction: number | undefined
+  private measuredTools: ModelRequest["tools"] | undefined
   private leftUnderPoint = false
   /** For each call of the reply under way, whether it was empty. */
   private callsOfReply: boolean[] = []
@@ -45,6 +47,13 @@ export class SessionUsage implements Slot {
     this.ownPrompt = undefined
     this.stepsSinceCompaction = undefined
     this.futileCompactions = this.overflows = 0
+  }
+
+  /** Measures the system prompt and the tools at a turn's first step, and again whenever the tools change. */
+  measureOwnPrompt(request: ModelRequest): void {
+    if (this.ownPrompt !== undefined && request.tools === this.measuredTools) return
+    this.measuredTools = request.tools
+    this.ownPrompt = tokensIn(request.ownBytes)
   }
 
   stepStarted(model: object): void {

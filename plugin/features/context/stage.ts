@@ -1,23 +1,45 @@
 import type { Runtime } from "../../runtime/runtime"
 import { Exchange } from "./exchange"
 import type { ModelWindow } from "./model-window"
+import type { ModelWindows } from "./model-windows"
 import { SessionUsage, tokensIn } from "./session-usage"
 import { SmallerRequests } from "./smaller-request"
 import type { Ask, Event, Tokens } from "../../pipeline/wire/events"
 import { usageEvent } from "../../pipeline/wire/make-events"
-import type { RequestContext } from "../../pipeline/pipeline"
+import type { Pipeline, RequestContext } from "../../pipeline/pipeline"
+
+/** Adds the context feature's stages, which act on the models in `windows`. */
+export function useContextStages(runtime: Runtime, pipeline: Pipeline, windows: ModelWindows): void {
+  const use = (name: Parameters<Pipeline["use"]>[0], stage: typeof fitWindow) =>
+    pipeline.use(name, (next, context) => {
+      const window = windows.get(context.model)
+      return window ? stage(runtime, window, next, context) : next
+    })
+  use("find-window", findWindow)
+  use("window", fitWindow)
+}
+
+/** Learns the model's window before any other stage sees the request, and tells them in `session.window`. */
+function findWindow(runtime: Runtime, window: ModelWindow, next: Ask, context: RequestContext): Ask {
+  const { session, kind } = context
+  return async (request, signal, emit) => {
+    const endpoint = { ...context.endpoint, model: window.model.apiID }
+    await window.beforeRequest(session, endpoint).catch((error: unknown) => runtime.failed("context-request", error))
+    if (kind === "step") session.window = window.size
+    return next(request, signal, emit)
+  }
+}
 
 /** Fits a request to the model's window, and learns from the reply. */
-export function fitWindow(runtime: Runtime, window: ModelWindow, next: Ask, context: RequestContext): Ask {
+function fitWindow(runtime: Runtime, window: ModelWindow, next: Ask, context: RequestContext): Ask {
   const { session, kind } = context
   const logged = (error: unknown) => runtime.failed("context-request", error)
 
   return async (whole, signal, emit) => {
-    if (kind === "step") session.slot(SessionUsage).ownPrompt ??= tokensIn(whole.ownBytes)
-    if (kind === "step") session.window = window.plan.source === "default" ? undefined : window.plan.window
+    if (kind === "step") session.slot(SessionUsage).measureOwnPrompt(whole)
     const endpoint = { ...context.endpoint, model: window.model.apiID }
     const exchange = new Exchange(runtime, window, session, { kind, endpoint, bytes: whole.bytes })
-    await exchange.open().catch(logged)
+    await window.replan(session).catch(logged)
     const smaller = new SmallerRequests(exchange, whole)
 
     const fitted = runtime.guard("context-request", () => exchange.fit(whole)) ?? whole

@@ -1,5 +1,5 @@
 import type { Config, Hooks } from "@opencode-ai/plugin"
-import { fitWindow } from "../../features/context/stage"
+import { useContextStages } from "../../features/context/stage"
 import type { ModelWindow } from "../../features/context/model-window"
 import { ModelWindows } from "../../features/context/model-windows"
 import { unreadReply } from "../../features/context/reply-room"
@@ -19,10 +19,7 @@ export const context: Feature = (runtime, _, pipeline): Hooks => {
   const models = new Map<string, LiveModel>()
   let config: Config = {}
 
-  pipeline.use("window", (next, context) => {
-    const window = windows.get(context.model)
-    return window ? fitWindow(runtime, window, next, context) : next
-  })
+  useContextStages(runtime, pipeline, windows)
 
   function windowOf(model: LiveModel, provider: HookProvider): ModelWindow {
     const name = `${model.providerID}/${model.id}`

@@ -1,4 +1,4 @@
-import { fitWindow } from "../../features/context/stage"
+import { useContextStages } from "../../features/context/stage"
 import { isHosted } from "../../servers/hosted-providers"
 import type { ModelWindow } from "../../features/context/model-window"
 import { ModelWindows } from "../../features/context/model-windows"
@@ -20,10 +20,7 @@ export const context: Feature = async (runtime, host, pipeline) => {
   const { directory, project } = host.location
   const rules = new V2Rules()
 
-  pipeline.use("window", (next, context) => {
-    const window = windows.get(context.model)
-    return window ? fitWindow(runtime, window, next, context) : next
-  })
+  useContextStages(runtime, pipeline, windows)
 
   async function windowOf(ref: ModelRef, baseURL: string): Promise<ModelWindow> {
     const inspected = await limits.inspect(ref)

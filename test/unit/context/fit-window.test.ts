@@ -2,7 +2,7 @@ import { describe, expect, test } from "bun:test"
 import { createRuntime } from "../../../plugin/runtime/runtime"
 import { SessionUsage } from "../../../plugin/features/context/session-usage"
 import { resolveSettings } from "../../../plugin/runtime/settings"
-import { fitWindow } from "../../../plugin/features/context/stage"
+import { useContextStages } from "../../../plugin/features/context/stage"
 import { V1Rules } from "../../../plugin/hosts/v1/context-rules"
 import { V2Rules } from "../../../plugin/hosts/v2/context-rules"
 import { Pipeline } from "../../../plugin/pipeline/pipeline"
@@ -28,9 +28,10 @@ function stageOf(major: 1 | 2, routes: Routes, declared?) {
     throw error
   }
   const described = { providerID: "local", modelID: "m", apiID: "m", hosted: false, declared, apply() {} }
-  const window = new ModelWindows(runtime).add({ ...described, rules: major === 1 ? new V1Rules() : new V2Rules() })
+  const windows = new ModelWindows(runtime)
+  const window = windows.add({ ...described, rules: major === 1 ? new V1Rules() : new V2Rules() })
   const pipeline = new Pipeline()
-  pipeline.use("window", (next, turn) => fitWindow(runtime, window, next, turn))
+  useContextStages(runtime, pipeline, windows)
   const fetch = async (url: string) => Response.json(routes[new URL(url).pathname]?.(new URL(url)) ?? null)
 
   async function step({
