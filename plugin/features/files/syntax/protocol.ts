@@ -1,0 +1,45 @@
+/** What passes between OpenCode's thread and the worker thread that runs the parsers. */
+
+export type Language =
+  | "python"
+  | "javascript"
+  | "typescript"
+  | "go"
+  | "rust"
+  | "java"
+  | "c"
+  | "csharp"
+  | "ruby"
+  | "php"
+  | "shell"
+  | "json"
+  | "yaml"
+  | "toml"
+
+/** Lines and columns count from 1. */
+export interface ParseError {
+  line: number
+  column?: number
+  message?: string
+}
+
+export interface Change {
+  language: Language
+  /** With forward slashes. */
+  file: string
+  /** `undefined` for a new file. */
+  before: string | undefined
+  after: string
+}
+
+export type Failure = "no-parser" | "parser-failed" | "timeout"
+
+export type Answer = { error: ParseError | undefined } | { failure: Failure }
+
+/** The worker's code and its WebAssembly files by name, each compressed with Brotli and encoded as Base64. */
+export type Pack = Record<string, string>
+
+export const WORKER_IN_PACK = "worker.cjs"
+
+/** A check takes milliseconds. This leaves room to load a parser on a machine that a model keeps busy. */
+export const TIME_LIMIT_MS = 5000

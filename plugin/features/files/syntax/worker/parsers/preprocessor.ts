@@ -1,0 +1,43 @@
+/** C, C++ and C# are in their language only after preprocessing, which needs the project's headers and flags. */
+import { blank, positionsIn, type Problem } from "../parser"
+
+/** Comments and strings are matched too, since a `#` in one starts no directive. */
+const DIRECTIVE =
+  /\/\*[^]*?(?:\*\/|$(?![^]))|\/\/.*|R"(\w*)\([^]*?(?:\)\1"|$(?![^]))|("{3,})[^]*?(?:\2|$(?![^]))|@\$?"(?:[^"]|"")*"|"(?:[^"\\\n]|\\[^])*"?|'(?:[^'\\\n]|\\.){1,4}'|^[ \t]*#[ \t]*(\w*)((?:\\\n|"(?:[^"\\\n]|\\.)*"|\/\/.*|\/\*[^]*?(?:\*\/|$(?![^]))|.)*)/gm
+
+/** The text with no directives, and one branch of each conditional: the first, unless that is switched off. */
+export function withoutDirectives(source: string): { text: string; problems: Problem[] } {
+  const positionOf = positionsIn(source)
+  const open: { line: number; isActive: boolean; wasTaken: boolean }[] = []
+  const problems: Problem[] = []
+  let [text, inactive] = ["", 0]
+  for (const { 0: found, 3: name, 4: rest = "", index } of source.matchAll(DIRECTIVE)) {
+    if (name === undefined) continue
+    const code = source.slice(text.length, index)
+    text += (inactive ? blank(code) : code) + blank(found)
+    if (!/^(if|el|endif)/.test(name)) continue
+    const { line } = positionOf(index)
+    const previous = name.startsWith("if") ? { line, isActive: true, wasTaken: false } : open.pop()
+    if (!previous) problems.push({ line, message: `#${name} without #if` })
+    if (previous && !previous.isActive) inactive--
+    if (!previous || name === "endif") continue
+    const isActive = !previous.wasTaken && !/^\s*(0|false)\s*($|\/)/.test(rest)
+    open.push({ line: previous.line, isActive, wasTaken: previous.wasTaken || isActive })
+    if (!isActive) inactive++
+  }
+  problems.push(...open.map(({ line }) => ({ line, message: "#if without #endif" })))
+  return { text: text + source.slice(text.length), problems }
+}
+
+const MACRO = /\b(?:[A-Z][A-Z\d_]+|_\w+|[A-Z]{2,}_\w+)\b/g
+
+export function* withoutOneMacro(text: string, { line, endLine = line }: Problem): Iterable<string> {
+  const lines = text.split("\n")
+  const offsetOf = (number: number) => lines.slice(0, Math.max(0, number - 1)).join("\n").length
+  const [from, to] = [offsetOf(line - 1), offsetOf(Math.min(endLine, line + 3) + 2)]
+  for (const { 0: name, index } of text.slice(from, to).matchAll(MACRO)) {
+    const start = from + index
+    const end = start + name.length
+    yield text.slice(0, start) + blank(name) + text.slice(end)
+  }
+}
