@@ -22,7 +22,6 @@ type SetupWarning =
   | "repair-off"
   | "compaction-off"
   | "several-copies"
-  | "not-last" // A later plugin may replace our fetch.
   | "offline-start" // 1.x would wait for its SDK.
   | "unreadable-data" // toolmend's log or store cannot be read.
 

@@ -93,12 +93,6 @@ export function configFindings({ directories }: Setup, { major, plugins }: Effec
     const files = [...new Set(copies.map(fileOf))].join(", ")
     found.push(warning("several-copies", `${message}: ${files}.`, "Keep one: toolmend install"))
   }
-  const last = copies.at(-1)
-  const later = last?.entry && plugins.slice(plugins.indexOf(last) + 1).find((each) => each.location === last.location)
-  if (later && major === 1) {
-    const message = `Another plugin follows toolmend in ${fileOf(later)}, and could replace the fetch through which toolmend reads replies.`
-    found.push(warning("not-last", message, `Move it to the end: ${installFor(last)}`))
-  }
   const ownFolders = directories.filter((each) => each.readBy.includes(1) && fs.existsSync(each.path))
   const sdkFolders = [configDirectory, ...ownFolders.map((each) => each.path)]
   const fetchesSdk =

@@ -3,7 +3,7 @@ import path from "node:path"
 import type { Endpoint } from "../../plugin/servers/ask-server"
 import type { Limit } from "../../plugin/features/context/default-limit"
 import { isHosted } from "../../plugin/servers/hosted-providers"
-import { providersToWrap } from "../../plugin/hosts/v1/providers"
+import { isCoveredProvider } from "../../plugin/hosts/v1/providers"
 import type { Settings } from "../../plugin/runtime/options"
 import { dataDirectory } from "../../plugin/runtime/paths"
 import { cacheDirectory } from "../install/identify"
@@ -68,7 +68,7 @@ function isWrapped(providerID: string, provider: Fields, settings: Settings): bo
   const { npm, api, options } = provider
   const models = Object.keys(section(provider, "models")).map((id) => [id, section(provider, "models", id)])
   const copy = { npm: text(npm), api: text(api), options: section(options), models: Object.fromEntries(models) }
-  return providersToWrap({ provider: { [providerID]: copy } }, settings).includes(providerID)
+  return isCoveredProvider(providerID, { provider: { [providerID]: copy } }, settings)
 }
 
 /** What OpenCode sends to this provider: its key from the config, the environment or a login, and its own headers. */

@@ -106,7 +106,7 @@ function optionsFileIn(directory: string): string {
   return fs.existsSync(commented) ? commented : path.join(directory, "toolmend.json")
 }
 
-/** The last list that OpenCode loads in this scope, so that our `fetch` wraps the other plugins'. */
+/** The last list that OpenCode loads in this scope, so that toolmend's hooks see what the other plugins made of a call. */
 function listToJoin(setup: Setup, scope: Scope): { file: string; key: ListKey } {
   const existing = setup.configs.filter(
     (config) =>

@@ -88,6 +88,8 @@ export function endpointOf({ api, headers }: LiveModel, { options = {}, key }: L
     baseURL: api.npm.includes("ollama") ? address.replace(/\/api\/?$/, "/v1") : address,
     headers: typeof token === "string" && !hasOwnLogin ? { ...own, authorization: `Bearer ${token}` } : own,
     model: api.id,
+    // A sign-in plugin's `fetch` may add a key, or keep things from the server.
+    fetch: typeof options.fetch === "function" ? (options.fetch as Endpoint["fetch"]) : undefined,
   }
 }
 

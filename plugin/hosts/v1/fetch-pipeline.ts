@@ -1,92 +1,99 @@
 import type { Config, Hooks } from "@opencode-ai/plugin"
-import { Recent } from "../../runtime/recent"
 import type { Runtime } from "../../runtime/runtime"
 import { isPatientWith } from "../../pipeline/keep-alive"
 import { Pipeline, type RequestContext, type RequestKind } from "../../pipeline/pipeline"
+import type { Send } from "../../pipeline/wire/read-reply"
 import { splitModelURL } from "../../pipeline/wire/request"
 import { RequestReader } from "../../pipeline/wire/request-reader"
-import { isOpenModel, providersToWrap } from "./providers"
+import { expectRequest, interceptGlobalFetch, interceptProviderFetch } from "./intercept-fetch"
+import type { Fetch, Intercepted } from "./intercept-fetch"
+import { isCoveredModel, isCoveredProvider, usesChatCompletions, type ModelSource } from "./providers"
 
-type Fetch = (input: string | URL | Request, init?: RequestInit) => Promise<Response>
+/** A provider's options after OpenCode has merged those of the config and of its sign-in plugin. */
+type ProviderOptions = Record<string, unknown>
 
-/** Ties a request to its session, model and purpose, which its body does not give. It never reaches the server. */
-const TICKET_HEADER = "x-toolmend-request"
-const CHAT_SDKS = ["@ai-sdk/openai-compatible", "@openrouter/ai-sdk-provider"]
-const MAX_OPEN_REQUESTS = 1000
+/** Whether the session's latest step should have come through the pipeline, and has not. */
+class AwaitedStep {
+  isAwaited = false
+}
 
 export function kindOf(agent: string): RequestKind {
   return agent === "compaction" ? "compaction" : agent === "title" || agent === "summary" ? "other" : "step"
 }
 
-/** The pipeline on 1.x, where it sits in each provider's `fetch`. */
+/** The pipeline on 1.x, where it wraps the `fetch` that sends a model's requests. */
 export class FetchPipeline extends Pipeline {
-  /** The providers whose own `fetch` is ours. */
-  private wrapped: string[] = []
   private config: Config = {}
-  private hasGlobalFetch = false
   private readonly requests = new RequestReader()
-  private readonly tickets = new Recent<string, Omit<RequestContext, "endpoint">>(MAX_OPEN_REQUESTS)
 
   constructor(private readonly runtime: Runtime) {
     super()
+    // A plugin that loads after this one may keep its own reference to the global `fetch`.
+    interceptGlobalFetch()
   }
 
   readonly hooks: Hooks = {
-    config: async (config) => this.wrapProviders(config),
+    config: async (config) => {
+      this.config = config
+      for (const [id, provider] of Object.entries(config.provider ?? {})) {
+        const isCovered = !this.isEmpty && isCoveredProvider(id, config, this.runtime.settings)
+        if (isCovered) interceptProviderFetch((provider.options ??= {}))
+      }
+    },
     "chat.message": async ({ sessionID }) => this.session(sessionID).promptStarted(),
     "chat.params": async ({ sessionID, agent, model }) => {
       if (kindOf(agent) === "step") this.session(sessionID).stepStarted(model, agent)
     },
-    "chat.headers": async ({ sessionID, agent, model }, { headers }) => {
-      if (!this.reads(model)) return
-      if (!this.wrapped.includes(model.providerID)) this.wrapGlobalFetch()
-      const id = (headers[TICKET_HEADER] = crypto.randomUUID())
-      this.tickets.set(id, { session: this.session(sessionID), kind: kindOf(agent), model })
+    "chat.headers": async ({ sessionID, agent, model, provider }) => {
+      const context = { session: this.session(sessionID), kind: kindOf(agent), model }
+      const isRead = this.reads(model)
+      const step = context.kind === "step" ? context.session.slot(AwaitedStep) : new AwaitedStep()
+      step.isAwaited = isRead && usesChatCompletions(model)
+      const handler = (request: Intercepted) => {
+        step.isAwaited = false
+        return this.answer(context, provider.options, request)
+      }
+      expectRequest(sessionID, agent === "title", isRead ? handler : undefined)
+      if (isRead) interceptGlobalFetch()
     },
   }
 
-  /** Whether a model's requests come through. */
-  reads(model: { providerID: string; id: string; api: { npm: string } }): boolean {
-    if (this.wrapped.includes(model.providerID)) return true
-    return !this.isEmpty && CHAT_SDKS.includes(model.api.npm) && isOpenModel(model, this.runtime.settings)
+  /** Whether a model's requests come through the pipeline. */
+  reads(model: ModelSource): boolean {
+    return !this.isEmpty && isCoveredModel(model, this.config, this.runtime.settings)
   }
 
-  /** An entry in the config would switch a provider on, so those with none are reached here. Other requests have no ticket. */
-  private wrapGlobalFetch(): void {
-    if (!this.hasGlobalFetch) globalThis.fetch = Object.assign(this.around(fetch), fetch)
-    this.hasGlobalFetch = true
+  /** Call this once a step has a reply. It tells the user if the request went past the pipeline. */
+  warnIfBypassed(sessionID: string): void {
+    const step = this.session(sessionID).slot(AwaitedStep)
+    if (!step.isAwaited) return
+    step.isAwaited = false
+    this.runtime.log("bypassed")
+    const message =
+      "Another plugin sends this provider's requests in a way that toolmend cannot see, so a cut-off call is not caught. " +
+      "Give the provider an entry in opencode.json, or list toolmend after that plugin."
+    this.runtime.notify(message, { sessionID, once: "bypassed" })
   }
 
-  /** Any `fetch` that is already set stays inside ours. */
-  private wrapProviders(config: Config): void {
-    this.config = config
-    this.wrapped = this.isEmpty ? [] : providersToWrap(config, this.runtime.settings)
-    for (const id of this.wrapped) {
-      const options = (((config.provider ??= {})[id] ??= {}).options ??= {})
-      const own = typeof options.fetch === "function" ? (options.fetch as Fetch) : undefined
-      options.fetch = this.around(own ?? ((input, init) => fetch(input, init)))
+  private answer(
+    context: Pick<RequestContext, "session" | "kind" | "model">,
+    options: ProviderOptions,
+    { url, init, next }: Intercepted,
+  ): Promise<Response> | undefined {
+    const request = this.runtime.guard("request", () => this.requests.read(context.session.id, init.body))
+    const { baseURL } = splitModelURL(url)
+    if (!request || !baseURL) return undefined
+    // The provider's own `fetch` may redact what it sends. Where the config has no entry for the provider, `next` is
+    // only the global `fetch` that it calls, so the requests that toolmend adds are sent from the start.
+    const providerFetch = typeof options.fetch === "function" ? (options.fetch as Fetch) : globalThis.fetch
+    let isFirst = true
+    const send: Send = (body, signal) => {
+      const sender = isFirst ? next : providerFetch
+      isFirst = false
+      return sender(url, { ...init, body, signal })
     }
-  }
-
-  private around(next: Fetch): Fetch {
-    return async (input, init) => {
-      const headers = new Headers(init?.headers)
-      const ticket = this.tickets.get(headers.get(TICKET_HEADER) ?? "")
-      if (!ticket) return next(input, init)
-      headers.delete(TICKET_HEADER)
-      // A `fetch` that the user set may expect the plain object that the SDK passes.
-      const plain = { ...init, headers: Object.fromEntries(headers) }
-      const { body } = plain
-      const { baseURL, isChat } = splitModelURL(input instanceof Request ? input.url : String(input))
-      const request =
-        isChat &&
-        typeof body === "string" &&
-        this.runtime.guard("request", () => this.requests.read(ticket.session.id, body))
-      if (!request || !baseURL) return next(input, plain)
-      const connection = { ...this.config.provider?.[ticket.model.providerID]?.options, baseURL }
-      const isPatient = this.runtime.settings.mendRequests && isPatientWith(connection)
-      const context = { ...ticket, isPatient, endpoint: { baseURL, headers, fetch: next } }
-      return this.respond(context, request, (body, signal) => next(input, { ...plain, body, signal }), plain.signal)
-    }
+    const isPatient = this.runtime.settings.mendRequests && isPatientWith({ ...options, baseURL })
+    const endpoint = { baseURL, headers: init.headers, fetch: providerFetch }
+    return this.respond({ ...context, isPatient, endpoint }, request, send, init.signal)
   }
 }

@@ -52,7 +52,13 @@ async function start(input: PluginInput, via: "plugin" | "patch", options: unkno
     },
   }
   const watch = new HookWatch(runtime, STEP)
-  const ownHooks = [watching(watch, runtime), startUp, pipeline.hooks, summary(runtime, screen, pipeline)]
+  const ownHooks = [
+    watching(watch, runtime),
+    startUp,
+    pipeline.hooks,
+    bypassCheck(pipeline),
+    summary(runtime, screen, pipeline),
+  ]
   return { runtime, pipeline, watch, ownHooks, leads: stand(input.client, via, options) }
 }
 
@@ -62,6 +68,12 @@ function hooksOf(feature: Feature, input: PluginInput, { runtime, pipeline, watc
   const hooks = feature(runtime, input, gatedPipeline(pipeline, gate, Object.keys(pipeline.hooks)))
   for (const name of Object.keys(hooks)) gate.need(name)
   return combine([hooks], () => gate.isOpen())
+}
+
+function bypassCheck(pipeline: FetchPipeline): Hooks {
+  // Not async, which would put an await before the features' hooks.
+  const check = ({ sessionID }: { sessionID: string }): unknown => pipeline.warnIfBypassed(sessionID)
+  return { "tool.execute.before": check } as Hooks
 }
 
 function watching(watch: HookWatch, runtime: Runtime): Hooks {

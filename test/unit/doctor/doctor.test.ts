@@ -139,7 +139,6 @@ describe("workarounds", () => {
     expect(findings).toMatchObject([
       { subject: "better-write-opencode", fix: `Delete ${home.at(file)}.` },
       { subject: "opencode-truncate-lsp-diagnostics" },
-      { id: "not-last", level: "warning" },
       // The project's .opencode has no SDK yet.
       { id: "offline-start" },
     ])

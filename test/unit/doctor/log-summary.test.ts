@@ -53,7 +53,7 @@ test("counts second tries, loops, files and requests", () => {
 
 test("the change that helps most is the most basic problem, or else the most frequent pattern", () => {
   const log = at(1, "empty-args model=a/b").repeat(3) + at(1, "loop-stopped model=a/b").repeat(9)
-  const warnings = [warning("not-last", "", ""), ...logFindings(summaryOf(log), [])]
+  const warnings = [warning("several-copies", "", ""), ...logFindings(summaryOf(log), [])]
   expect(mostHelpful(warnings)).toMatchObject({ id: "loops", count: 9 })
   const problems = ["bad-option", "no-limit", "server-down"].map((id) => problem(id, "", ""))
   expect(mostHelpful([...warnings, ...problems])?.id).toBe("server-down")
