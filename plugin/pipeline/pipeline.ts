@@ -31,7 +31,7 @@ export interface RequestContext {
 export type Stage = (next: Ask, context: RequestContext) => Ask
 
 /** From the outside in. `calls` needs the `max_tokens` that is really sent, and `window` what became of the calls. */
-const ORDER = ["loops", "find-window", "ask-again", "window", "calls", "repetition", "requests"] as const
+const ORDER = ["loops", "find-window", "prompt", "ask-again", "window", "calls", "repetition", "requests"] as const
 /** OpenCode gives up after 300 s. Until then an HTTP error can still keep its status. */
 const BEFORE_TIMEOUT_MS = 280_000
 const MAX_SESSIONS = 1000

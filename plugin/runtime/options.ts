@@ -49,6 +49,13 @@ export const optionsSchema = {
     ),
     compactionGuard: on("Where compacting cannot help, raise the point or stop, and name the server's setting."),
 
+    shortPrompt: {
+      type: "boolean",
+      description:
+        "Send a short system prompt and short descriptions of the built-in tools. " +
+        "If this is not set, they are sent where OpenCode's own would take over a third of the window.",
+    },
+
     diagnostics: on("Show the model only the LSP errors that it has not seen."),
     cap: { type: "integer", minimum: 0, default: 3, description: "New diagnostics shown inline. 0 spills them all." },
     tools: names("The tools whose diagnostics are trimmed.", ["write", "edit", "apply_patch"]),

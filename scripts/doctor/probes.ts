@@ -105,6 +105,10 @@ export const PROBES = {
     turns: [call("write", { filePath: "windows.txt", path: "windows.txt", content: "b\n" })],
     isSeen: ({ files }) => files["windows.txt"] === "b\r\n",
   },
+  "short-prompt": {
+    patch: "short-prompt",
+    isSeen: ({ log }) => log.includes(" prompt "),
+  },
 } satisfies Record<string, Probe>
 
 /** A fix that a probe can detect. */

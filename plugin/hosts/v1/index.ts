@@ -4,7 +4,8 @@ import { context } from "./context"
 import { diagnostics } from "./diagnostics"
 import { files } from "./files"
 import { mountPlugin } from "./mount"
+import { prompt } from "./prompt"
 
 export function server(input: PluginInput, options: unknown): Promise<Hooks> {
-  return mountPlugin(input, options, [calls, files, context, diagnostics])
+  return mountPlugin(input, options, [calls, files, context, prompt, diagnostics])
 }

@@ -5,7 +5,8 @@
 export interface Context {
   readonly options: unknown
   readonly location: { directory: string; project?: { directory: string } }
-  readonly agent: { get(input: { agentID: string }): Promise<{ data: { permissions: Rule[] } }> }
+  readonly agent: { get(input: { agentID: string }): Promise<{ data: { permissions: Rule[]; system?: string } }> }
+  readonly plugin: { list(): Promise<{ data: { id?: string; source: { type: string } }[] }> }
   readonly tool: { hook: Register<ToolHooks> }
   readonly provider: {
     transform: Transform<{
@@ -108,12 +109,18 @@ export interface RequestMessage {
   content: readonly MessagePart[]
 }
 
-interface RequestDraft {
+export interface SystemPart {
+  text: string
+  metadata?: { experimental?: { instructions?: { key: string; text: string }[] } }
+}
+
+export interface RequestDraft {
   readonly agent: string
   readonly sessionID: string
   readonly model: ModelRef
   messages: RequestMessage[]
-  tools: Record<string, { input: unknown }>
+  system: SystemPart[]
+  tools: Record<string, { description: string; input: unknown }>
 }
 
 interface SessionHooks {

@@ -3,7 +3,8 @@ import { calls } from "./calls"
 import { context } from "./context"
 import { files } from "./files"
 import { mountPlugin, type Unmount } from "./mount"
+import { prompt } from "./prompt"
 
 export function setup(host: Context): Promise<Unmount> {
-  return mountPlugin(host, [calls, files, context])
+  return mountPlugin(host, [calls, files, context, prompt])
 }

@@ -8,6 +8,7 @@ type Service = Exclude<keyof Context, "options" | "location">
 /** The compiler keeps this in step with `Context`. */
 const FUNCTIONS: { [Name in Service]: Record<keyof Context[Name], true> } = {
   agent: { get: true },
+  plugin: { list: true },
   tool: { hook: true },
   provider: { transform: true, reload: true, list: true },
   model: { transform: true, reload: true, list: true },

@@ -3,7 +3,7 @@ import type { Schema } from "../../runtime/json-schema"
 /** The parts of the chat-completions protocol that we read. Servers add fields of their own, which are kept. */
 export interface ChatRequest {
   stream?: boolean
-  tools?: { function?: { name?: string; parameters?: Schema } }[]
+  tools?: { function?: { name?: string; description?: string; parameters?: Schema; strict?: boolean } }[]
   tool_choice?: unknown
   max_tokens?: number
   max_completion_tokens?: number

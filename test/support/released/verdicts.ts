@@ -22,6 +22,7 @@ const SWITCHES = {
   "mend-tool-calls": "repair",
   "guard-files": "fileGuard",
   "real-context-window": "context",
+  "short-prompt": "shortPrompt",
   "new-diagnostics-only": "diagnostics",
 }
 /** A headless run asks no side question, and is given its title. */
