@@ -25,7 +25,7 @@ Prints the tasks finished, the files damaged and more. The model gets file tools
   --turns <n>        Requests to the model in one run (default: 8)
   --timeout <s>      Seconds for one run (default: 600)
   --max-tokens <n>   Tokens in one reply (default: 4096)
-  --short            A short agent prompt and only read, edit and write, for a small window or a slow machine
+  --short            Offer only read, edit and write, and turn on toolmend's short prompt whatever the window
   --save <dir>       Keep each run's requests, raw replies, calls and files there
   --json             Print the result as JSON
 

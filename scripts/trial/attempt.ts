@@ -7,12 +7,12 @@ import type { Files, Task } from "./tasks"
 export const SIDES = ["stock", "toolmend"] as const
 export type Side = (typeof SIDES)[number]
 
-/** What is the same for every attempt of a trial. */
+/** The settings that all attempts of a trial share. */
 export interface Conditions extends Omit<RelaySettings, "seed"> {
   model: string
   apiKey: string | undefined
   timeoutMs: number
-  /** A short agent prompt and three tools, in place of OpenCode's own prompt and all its file tools. */
+  /** Both sides get only read, edit and write, and toolmend uses its short prompt whatever the window. */
   short: boolean
 }
 
@@ -35,24 +35,22 @@ export interface Score {
 export interface Attempt {
   score: Score
   exchanges: Exchange[]
-  calls: Call[]
+  calls: ToolPart[]
   files: Files
-  /** What OpenCode said went wrong. */
+  /** OpenCode's error message, if any. The name is a key in the records of `--save`. */
   complaint: string
 }
 
-interface Call {
+/** A tool call and its outcome, as `opencode run` reports it. */
+interface ToolPart {
   tool: string
   state: { status: string }
 }
 
-const SHORT_PROMPT =
-  "You change files by calling tools. Use each file name just as the user gives it. When the task is done, say so and stop."
+// By writing a git hook, a plugin or a config, a model could make OpenCode run a program.
+const PROTECTED_PATHS = ["*.git/*", "*.opencode/*", "*opencode.json*"]
 
-// Through these, a model with nothing but file tools could have OpenCode run a program.
-const OFF_LIMITS = ["*.git/*", "*.opencode/*", "*opencode.json*"]
-
-/** Runs one task. Attempts share a sandbox because its path is in the prompt, which must not differ between the sides. */
+/** Runs one task. All attempts use one sandbox, because its path is in the prompt and must be the same on both sides. */
 export async function attempt(
   box: Sandbox,
   conditions: Conditions,
@@ -63,15 +61,16 @@ export async function attempt(
   box.reset(task.files)
   // OpenCode puts quotes and escapes on any argument that holds a space.
   const words = task.prompt.split(" ")
-  // 1.x would give up on a slow machine after five minutes, which punishes the side whose prompt is not yet cached.
-  const patience = { headerTimeout: conditions.timeoutMs, chunkTimeout: conditions.timeoutMs }
+  // By default 1.x waits five minutes for a reply. On a slow machine that would fail the side with an uncached prompt.
+  const timeouts = { headerTimeout: conditions.timeoutMs, chunkTimeout: conditions.timeoutMs }
   const relay = await startRelay({ ...conditions, seed })
   try {
     const { code, stdout, stderr } = await box.run({
       baseURL: relay.baseURL,
       modelID: conditions.model,
-      connection: { ...(conditions.apiKey && { apiKey: conditions.apiKey }), ...(box.build.major === 1 && patience) },
-      plugins: side === "toolmend" ? [{ spec: packageRoot }] : [],
+      connection: { ...(conditions.apiKey && { apiKey: conditions.apiKey }), ...(box.build.major === 1 && timeouts) },
+      plugins:
+        side === "toolmend" ? [{ spec: packageRoot, options: conditions.short ? { shortPrompt: true } : {} }] : [],
       config: configFor(box.build.major, conditions.short),
       args: words.slice(0, -1),
       prompt: words.at(-1),
@@ -102,33 +101,32 @@ export async function attempt(
   }
 }
 
-/** Everything is denied but the file tools, and those inside the project. */
+/** Allows only the file tools, and only inside the project. */
 function configFor(major: 1 | 2, short: boolean): object {
   const readers = short ? ["read"] : ["read", "glob", "grep"]
   const rules = [
     { action: "*", resource: "*", effect: "deny" },
     ...[...readers, "edit"].map((action) => ({ action, resource: "*", effect: "allow" })),
-    ...OFF_LIMITS.map((resource) => ({ action: "edit", resource, effect: "deny" })),
+    ...PROTECTED_PATHS.map((resource) => ({ action: "edit", resource, effect: "deny" })),
   ]
-  if (major === 2)
-    return { permissions: rules, formatter: false, agents: short ? { build: { system: SHORT_PROMPT } } : {} }
+  if (major === 2) return { permissions: rules, formatter: false }
   const permission: Record<string, Record<string, string>> = {}
   for (const { action, resource, effect } of rules) (permission[action] ??= {})[resource] = effect
-  return { permission, formatter: false, agent: short ? { build: { prompt: SHORT_PROMPT } } : {} }
+  return { permission, formatter: false }
 }
 
-interface Event {
+interface RunEvent {
   type?: string
-  part?: Call
+  part?: ToolPart
   error?: { message?: string; data?: { message?: string } }
 }
 
-function eventsIn(stdout: string): Event[] {
+function eventsIn(stdout: string): RunEvent[] {
   return stdout.split("\n").flatMap((line) => {
     try {
-      return line.startsWith("{") ? (JSON.parse(line) as Event) : []
+      return line.startsWith("{") ? (JSON.parse(line) as RunEvent) : []
     } catch {
-      // A run that is out of time can end in the middle of a line.
+      // A run that was killed at its time limit can end in the middle of a line.
       return []
     }
   })

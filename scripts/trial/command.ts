@@ -1,5 +1,6 @@
 import fs from "node:fs"
 import path from "node:path"
+import { readOverflow } from "../../plugin/servers/overflow-errors"
 import { UserError, type Command } from "../cli/command"
 import { findOpenCode } from "../install/find-opencode"
 import { Sandbox } from "../sandbox/sandbox"
@@ -21,9 +22,9 @@ export const trial: Command = {
     }
     if (plan.save) fs.mkdirSync(plan.save, { recursive: true })
 
-    const tell = plan.json ? console.error : console.log
-    tell(`OpenCode ${opencode.version}, ${plan.model} at ${plan.url.href}\n`)
-    const scores = await runAll(new Sandbox(opencode), plan, tell)
+    const print = plan.json ? console.error : console.log
+    print(`OpenCode ${opencode.version}, ${plan.model} at ${plan.url.href}\n`)
+    const scores = await runAll(new Sandbox(opencode), plan, print)
     const totals = Object.fromEntries(SIDES.map((side) => [side, totalsOf(scores, side)]))
     const result = {
       version: FORMAT_VERSION,
@@ -38,16 +39,17 @@ export const trial: Command = {
   },
 }
 
-async function runAll(box: Sandbox, plan: Plan, tell: (line: string) => void): Promise<Score[]> {
+async function runAll(box: Sandbox, plan: Plan, print: (line: string) => void): Promise<Score[]> {
   const scores: Score[] = []
-  // OpenCode runs in a process group of its own, so it would outlive us, and so would the sandbox.
+  // OpenCode has its own process group and does not get our signals. We must stop it and remove the sandbox ourselves.
   const interruption = new AbortController()
   const interrupt = () => interruption.abort()
   for (const name of STOP_SIGNALS) process.on(name, interrupt)
   try {
     for (let seed = 1; seed <= plan.seeds; seed++) {
       for (const task of plan.tasks) {
-        // In pairs, so that a trial cut short still compares. The side that ran last goes first, on its cached prompt.
+        // The sides run in pairs, so that the output of an interrupted trial can still be compared.
+        // The side that ran last goes first, because the server still has its prompt cached.
         for (const side of scores.at(-1)?.side === "toolmend" ? SIDES.toReversed() : SIDES) {
           const logged = box.log().length
           const outcome = await attempt(box, { ...plan, signal: interruption.signal }, task, side, seed)
@@ -56,8 +58,8 @@ async function runAll(box: Sandbox, plan: Plan, tell: (line: string) => void): P
             const record = JSON.stringify({ version: FORMAT_VERSION, ...outcome }, null, 2)
             fs.writeFileSync(path.join(plan.save, `${task.name}-${side}-${seed}.json`), record)
           }
-          requireFairRun(outcome, box.log().slice(logged), plan)
-          tell(progressLine(outcome.score))
+          checkSetUp(outcome, box.log().slice(logged), plan)
+          print(progressLine(outcome.score))
           scores.push(outcome.score)
         }
       }
@@ -69,15 +71,15 @@ async function runAll(box: Sandbox, plan: Plan, tell: (line: string) => void): P
   }
 }
 
-/** A set-up that does not work must not be reported as a model that does not. */
-function requireFairRun({ score, exchanges, complaint }: Attempt, log: string, plan: Plan): void {
+/** Stops the trial if the server or the plugin is set up wrongly, which would otherwise count as the model's failure. */
+function checkSetUp({ score, exchanges, complaint }: Attempt, log: string, plan: Plan): void {
   const cause = complaint.split("\n")[0]?.slice(0, 300)
   const [first] = exchanges
   if (!first) throw new UserError(`OpenCode sent no request to the model${cause ? `: ${cause}` : " in time."}`)
   if (first.unreachable)
     throw new UserError(`cannot reach ${plan.url.href} (${first.unreachable}). Is the server running?`)
-  // A server also answers 500 to a call that it cannot parse, and that is the model's doing.
-  if (first.status !== undefined && first.status >= 300 && first.status < 500) {
+  // Two errors are results of the trial: a 500 for a call that the server cannot parse, and a prompt that is too long.
+  if (first.status !== undefined && first.status >= 300 && first.status < 500 && !readOverflow(first.reply)) {
     throw new UserError(`the server answered ${first.status}. Check the URL, the model and the key. It said: ${cause}`)
   }
   const loaded = / loaded$/m.test(log)

@@ -1,18 +1,18 @@
 import type { Files, Task } from "./tasks"
 
-/** Whether the project holds just what the task asked for. Space at a file's end, and JSON's layout, are free. */
+/** Whether the project has exactly the expected files, ignoring whitespace at a file's end and the layout of JSON. */
 export function isFinished({ files, expected }: Task, actual: Files): boolean {
   const wanted = Object.entries({ ...files, ...expected })
-  const holds = ([name, text]: [string, string]) => essence(name, actual[name] ?? "") === essence(name, text)
-  return Object.keys(actual).length === wanted.length && wanted.every(holds)
+  const matches = ([name, text]: [string, string]) => normalised(name, actual[name] ?? "") === normalised(name, text)
+  return Object.keys(actual).length === wanted.length && wanted.every(matches)
 }
 
 /** The files that the project had, and that are now neither untouched nor right. */
 export function damagedFiles({ files, expected }: Task, actual: Files): string[] {
   return Object.keys(files).filter((name) => {
     const now = actual[name]
-    const sound = [files[name], expected[name]].filter((text) => text !== undefined)
-    return now === undefined || !sound.some((text) => essence(name, text) === essence(name, now))
+    const accepted = [files[name], expected[name]].filter((text) => text !== undefined)
+    return now === undefined || !accepted.some((text) => normalised(name, text) === normalised(name, now))
   })
 }
 
@@ -21,7 +21,8 @@ export function hasWorkLeft({ files, expected }: Task, actual: Files): boolean {
   return Object.keys(expected).some((name) => actual[name] === files[name])
 }
 
-function essence(name: string, text: string): string {
+/** The text without the differences that do not count. */
+function normalised(name: string, text: string): string {
   if (!name.endsWith(".json")) return text.trimEnd()
   try {
     return JSON.stringify(JSON.parse(text))

@@ -11,7 +11,7 @@ export interface RelaySettings {
   seed: number
   maxTurns: number
   maxTokens: number
-  /** Ends the run, by dropping the reply under way and refusing the retry. */
+  /** Aborting it ends the run: the current reply is dropped, and OpenCode's retry is refused. */
   signal?: AbortSignal
 }
 
@@ -32,9 +32,9 @@ export interface Relay {
   close(): void
 }
 
-const SEEDS_OF_A_RUN = 1000
+const SEEDS_PER_RUN = 1000
 
-/** Stands between OpenCode and the server, to give both sides the same seeds and bounds. Replies pass unchanged. */
+/** A proxy between OpenCode and the server that gives both sides the same seeds and limits. Replies are not changed. */
 export async function startRelay({ url, seed, maxTurns, maxTokens, signal }: RelaySettings): Promise<Relay> {
   async function serve(incoming: http.IncomingMessage, response: http.ServerResponse): Promise<void> {
     let body = await text(incoming)
@@ -49,8 +49,8 @@ export async function startRelay({ url, seed, maxTurns, maxTokens, signal }: Rel
       const request = JSON.parse(body) as { max_tokens?: number; max_completion_tokens?: number; seed?: number }
       const limit = request.max_completion_tokens === undefined ? "max_tokens" : "max_completion_tokens"
       request[limit] = Math.min(request[limit] ?? maxTokens, maxTokens)
-      // With one seed for every turn, a retry would tend to repeat the attempt before it.
-      request.seed = seed * SEEDS_OF_A_RUN + relay.exchanges.length
+      // Each request gets its own seed. With the same seed, a second try would tend to repeat the first.
+      request.seed = seed * SEEDS_PER_RUN + relay.exchanges.length
       exchange = { request, reply: "" }
       relay.exchanges.push(exchange)
       body = JSON.stringify(request)
@@ -58,7 +58,7 @@ export async function startRelay({ url, seed, maxTurns, maxTokens, signal }: Rel
 
     const { "transfer-encoding": _, ...own } = incoming.headers
     const headers = { ...own, host: url.host, "accept-encoding": "identity", "content-length": Buffer.byteLength(body) }
-    // Not fetch, which gives up on a model that takes five minutes to read its prompt.
+    // Node's fetch times out after five minutes, and a slow machine can need longer to read a prompt.
     const outgoing = (url.protocol === "https:" ? https : http).request(target, {
       method: incoming.method,
       headers,

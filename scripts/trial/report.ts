@@ -26,7 +26,7 @@ export function totalsOf(scores: Score[], side: Side): Totals {
   }
 }
 
-/** toolmend's share of tasks finished less stock's, with its 95% interval. */
+/** toolmend's share of finished tasks minus stock's, with its 95% interval. */
 export interface Gain {
   estimate: number
   low: number
@@ -35,7 +35,7 @@ export interface Gain {
 
 const Z_95 = 1.96
 
-/** Agresti and Min's interval for paired proportions, which adds half a pair of each kind and so holds for few pairs. */
+/** Agresti and Min's interval for paired proportions, which stays accurate when there are few pairs. */
 export function gainOf(scores: Score[]): Gain {
   const finishedOn = (side: Side) =>
     new Set(scores.filter((score) => score.side === side && score.finished).map(({ task, seed }) => `${task} ${seed}`))

@@ -51,7 +51,7 @@ const METRES = {
   LightSeconds: 299792458,
 }
 
-/** With a mile of 1000, the line to change stands in the file twice. */
+/** With `mile` at 1000, the line to change also occurs for kilometres, so an edit has to quote more than that line. */
 function units(mile: number): string {
   return Object.entries({ ...METRES, Miles: mile })
     .map(([unit, metres]) => `export function from${unit}(n) {\n  return n * ${metres}\n}\n`)

@@ -3,6 +3,7 @@ import { execFile } from "node:child_process"
 import fs from "node:fs"
 import os from "node:os"
 import path from "node:path"
+import { SYSTEM_PROMPT } from "../../plugin/features/prompt/wording"
 import {
   startScriptedModel,
   textOf,
@@ -88,9 +89,10 @@ eachTarget([stock.v1, stock.v2], ({ executable, major }) => {
     expect(JSON.parse(stdout).totals).toEqual({ stock: totals, toolmend: totals })
     expect(written).toEqual(["create-stock-1.json", "create-toolmend-1.json"])
     expect(JSON.parse(record).exchanges[0].reply).toContain("data: [DONE]")
+    const isShort = requests.map(({ messages }) => textOf(messages[0]).startsWith(SYSTEM_PROMPT))
+    expect(isShort).toEqual([false, false, true, true])
     for (const request of requests) {
       expect(offered(request)).toEqual(["edit", "read", "write"])
-      expect(textOf(request.messages[0])).toStartWith("You change files by calling tools.")
       expect(request.max_tokens ?? request.max_completion_tokens).toBe(99)
     }
   })
@@ -103,6 +105,18 @@ test("the sides take turns, and an overwritten file counts as damaged", async ()
   const { runs, totals } = JSON.parse(stdout)
   expect(runs.map(({ side, seed }) => `${side} ${seed}`)).toEqual(["stock 1", "toolmend 1", "toolmend 2", "stock 2"])
   expect(totals.stock).toMatchObject({ finished: 0, damagedFiles: 2, endedEarly: 0 })
+})
+
+test("a window too small for OpenCode's own prompt is a result, and toolmend finishes in it", async () => {
+  const calls = [{ name: "write", args: { filePath: "pattern.py", content: 'DIGITS = r"\\d+"' } }]
+  const message = "the request exceeds the available context size"
+  const error = { status: 400, body: { error: { type: "exceed_context_size_error", message, n_ctx: 3000 } } }
+  const reply = (request: ChatRequest) => {
+    if (JSON.stringify(request).length / 4 > 3000) return { error }
+    return toolResults(request).length || !request.tools ? { text: "done" } : { calls }
+  }
+  const { stdout } = await trial(reply, ["--tasks", "escapes", "--turns", "3", "--short"])
+  expect(stdout).toMatch(/Tasks finished +0 of 1 +1 of 1\n/)
 })
 
 describe("a set-up that does not work is one line, and no score:", () => {
