@@ -18,6 +18,9 @@ export interface Connection {
   fetch?: (url: string, init: RequestInit) => Promise<Response>
 }
 
+/** A provider's timeouts as the user set them: milliseconds, or `false` for none. */
+export type Timeouts = Partial<Record<"timeout" | "headerTimeout" | "chunkTimeout", unknown>>
+
 /** One request to a model, as the host knows it. */
 export interface RequestContext {
   session: Session
@@ -26,14 +29,13 @@ export interface RequestContext {
   endpoint: Connection
   /** The first token may take longer than OpenCode would wait. */
   isPatient?: boolean
+  timeouts?: () => Promise<Timeouts | undefined>
 }
 
 export type Stage = (next: Ask, context: RequestContext) => Ask
 
 /** From the outside in. `calls` needs the `max_tokens` that is really sent, and `window` what became of the calls. */
 const ORDER = ["loops", "find-window", "prompt", "ask-again", "window", "calls", "repetition", "requests"] as const
-/** OpenCode gives up after 300 s. Until then an HTTP error can still keep its status. */
-const BEFORE_TIMEOUT_MS = 280_000
 const MAX_SESSIONS = 1000
 
 /** The stages and the sessions of one open project. Each feature adds its stages, so any of them can be left out. */
@@ -61,7 +63,7 @@ export class Pipeline {
 
   respond(context: RequestContext, request: ModelRequest, send: Send, signal?: AbortSignal | null): Promise<Response> {
     const ask = ORDER.reduceRight((next, name) => this.stages.get(name)?.(next, context) ?? next, askOver(send))
-    const patiently = context.isPatient ? keptAlive(ask, BEFORE_TIMEOUT_MS) : ask
+    const patiently = context.isPatient ? keptAlive(ask) : ask
     return writeReply((signal, emit) => patiently(request, signal, emit), signal)
   }
 }

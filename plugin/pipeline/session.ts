@@ -17,6 +17,12 @@ export interface ToolCall {
   tool: string
 }
 
+export interface ToolResult {
+  text: string
+  /** Of a command. */
+  exitCode?: unknown
+}
+
 /** One of OpenCode's sessions. It names no feature, so that a patch carries only the features that it mounts. */
 export class Session {
   /** `provider/model` of the latest step, for the log. */
@@ -27,6 +33,8 @@ export class Session {
   window: number | undefined
   /** What toolmend has done since the user was last told. */
   readonly tally = new Map<Intervention, number>()
+  /** The latest reply shows code, though its turn has changed no file. */
+  showedCodeOnly = false
   private readonly slots = new Map<new () => object, Slot>()
 
   constructor(readonly id: string) {}
@@ -42,6 +50,7 @@ export class Session {
   }
 
   promptStarted(): void {
+    this.showedCodeOnly = false
     for (const slot of this.slots.values()) slot.onPrompt?.()
   }
 

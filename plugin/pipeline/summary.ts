@@ -13,13 +13,25 @@ const WORDS: Record<Intervention, [thing: string, done: string]> = {
   "file-refused": ["edit", "stopped"],
 }
 
-/** One line on what was done since the last one, or nothing if nothing was. */
-export function takeSummary({ tally }: Session): string | undefined {
+let hasMentionedSmallAgent = false
+
+export function hasSummary({ tally, showedCodeOnly }: Session): boolean {
+  return tally.size > 0 || showedCodeOnly
+}
+
+/** One line on what was done since the last one, or nothing if there is nothing to say. */
+export function takeSummary(session: Session): string | undefined {
   const parts = Object.entries(WORDS).flatMap(([intervention, [thing, done]]) => {
-    const count = tally.get(intervention as Intervention)
+    const count = session.tally.get(intervention as Intervention)
     return count ? `${count} ${thing}${count === 1 ? "" : "s"} ${done}` : []
   })
-  tally.clear()
+  if (session.showedCodeOnly) {
+    const mentions = !hasMentionedSmallAgent && session.agent !== "small"
+    parts.push(`no file was changed${mentions ? ". If you wanted a change, try the agent named small." : ""}`)
+    hasMentionedSmallAgent ||= mentions
+  }
+  session.tally.clear()
+  session.showedCodeOnly = false
   return parts.length ? `toolmend: ${parts.join(", ")}` : undefined
 }
 
@@ -28,4 +40,11 @@ export function handUp(child: Session, parent: Session): void {
   for (const [intervention, count] of child.tally)
     parent.tally.set(intervention, (parent.tally.get(intervention) ?? 0) + count)
   child.tally.clear()
+}
+
+/** The error with which toolmend ends a turn. */
+export function endedTurnMessage(cause: string): string {
+  const advice =
+    "Try /compact, a smaller step or another model. `toolmend doctor` checks the server's window and chat template."
+  return `toolmend ended this turn: ${cause}. ${advice}`
 }

@@ -14,8 +14,9 @@ export const optionsSchema = {
     bareJsonCalls: {
       type: "string",
       enum: ["none", "read-only", "all"],
-      default: "read-only",
-      description: "Which tools a call may reach when it is written as plain JSON, with no template markers.",
+      default: "all",
+      description:
+        "Which tools a call written as plain JSON, with no template markers, may reach under the rules for text.",
     },
     askAgain: on("Ask the model again, up to three times, when its reply is no answer."),
     loopGuard: on("Warn a model that repeats a call with the same result, and then end the turn."),

@@ -1,7 +1,7 @@
 import { createRuntime } from "../../plugin/runtime/runtime"
 import { resolveSettings } from "../../plugin/runtime/settings"
 import { useContextStages } from "../../plugin/features/context/stage"
-import { useCallStages } from "../../plugin/hosts/call-stages"
+import { useCallStages } from "../../plugin/hosts/call-features"
 import { V1Rules } from "../../plugin/hosts/v1/context-rules"
 import { Pipeline } from "../../plugin/pipeline/pipeline"
 import { ModelWindows } from "../../plugin/features/context/model-windows"

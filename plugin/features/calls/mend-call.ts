@@ -9,12 +9,7 @@ import { fits, isRecord } from "../../runtime/json-schema"
 import { splitName, targetsOf, toolsThatTake } from "./pick-tool"
 import type { Tool, Tools } from "./tools"
 import { fromPlain, toJson, Unreadable, type Tree } from "./json/tree"
-
-/** A tool call as it is on the wire. */
-export interface Call {
-  name: string
-  arguments: string
-}
+import type { Call } from "../../pipeline/wire/events"
 
 export type Verdict =
   { outcome: "unchanged"; empty: boolean } | { outcome: "repaired"; calls: Call[]; changes: Change[] } | Refused

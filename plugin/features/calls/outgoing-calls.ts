@@ -4,7 +4,7 @@ import type { Runtime } from "../../runtime/runtime"
 import type { StreamedCall } from "./assemble-calls"
 import type { Event } from "../../pipeline/wire/events"
 import { callEvent } from "../../pipeline/wire/make-events"
-import { identityOfCall } from "../loops/repeated-calls"
+import { identityOfCall } from "../../pipeline/call-identity"
 import { settle, type Settled } from "./settle-call"
 
 /** The calls of one reply, as OpenCode gets them. */

@@ -1,11 +1,12 @@
 import { randomBytes } from "node:crypto"
-import { mendCall, type Call, type Verdict } from "./mend-call"
+import { mendCall, type Verdict } from "./mend-call"
 import { cutOff } from "./refusal"
 import type { Change } from "./rules/apply-rules"
 import { unrunnableCall } from "./unrunnable-call"
 import type { Tools } from "./tools"
 import type { Runtime } from "../../runtime/runtime"
 import type { StreamedCall } from "./assemble-calls"
+import type { Call } from "../../pipeline/wire/events"
 
 /** What goes to OpenCode for one call of the model's, and why. Joined calls go out as several. */
 export interface Settled {

@@ -4,21 +4,27 @@ import type { ModelRequest } from "../../pipeline/wire/request"
 import { HeldReply } from "./held-reply"
 import type { Stage } from "../../pipeline/pipeline"
 import { CallState } from "./state"
+import type { RefusalListener } from "./hooks"
+import type { Step } from "./text/may-run"
 
 /** Repairs or refuses each call of a reply. */
-export function mendCalls(runtime: Runtime): Stage {
-  return (next, { session, kind }) =>
-    async (request, signal, emit) => {
+export function checkCalls(runtime: Runtime, onRefusal: RefusalListener): Stage {
+  return (next, { session, kind }) => {
+    // A stage is set up once for each of OpenCode's requests, and is then called once for each try.
+    let step: Step | undefined
+    return async (request, signal, emit) => {
       if (kind !== "step" || request.tools.length === 0) return next(request, signal, emit)
       session.slot(CallState).wasCheckedInStream = true
-      const reply = new HeldReply(runtime, session, request)
-      const mended = (events: Event[]) => {
+      step ??= { request, unrun: new Set() }
+      const reply = new HeldReply(runtime, session, request, step, onRefusal)
+      const checked = (events: Event[]) => {
         const out: Event[] = []
         for (const event of events) reply.push(event, out)
         return out
       }
-      return mended(await next(withPathFirst(request), signal, (events) => emit(mended(events))))
+      return checked(await next(withPathFirst(request), signal, (events) => emit(checked(events))))
     }
+  }
 }
 
 /**

@@ -1,9 +1,10 @@
-import { mendParsedCall, type Call, type Refused } from "./mend-call"
+import { mendParsedCall, type Refused } from "./mend-call"
 import { missingKeys } from "./rules/rule"
 import { Scanner } from "./json/scanner"
 import type { Tool, Tools } from "./tools"
 import { Literal, toJson, toPlain, Unreadable, type Members } from "./json/tree"
 import { FILE_TEXT_KEYS } from "./vocabulary"
+import type { Call } from "../../pipeline/wire/events"
 
 const MAX_KEPT_CHARACTERS = 200
 const MAX_READ_CHARACTERS = 100_000

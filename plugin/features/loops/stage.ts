@@ -1,9 +1,9 @@
 import type { Stage } from "../../pipeline/pipeline"
-import { closingReply } from "../../pipeline/wire/make-events"
+import { finalError } from "../../pipeline/wire/errors"
 import { LoopState } from "./state"
 
-/** Ends the turn with a reply of our own, once the session has reached the limit. */
+/** Ends the turn once the session has reached the loop limit. It ends with an error, so that a script can tell. */
 export const stopLoops: Stage = (next, { session, kind }) => {
-  const notice = kind === "step" && session.slot(LoopState).loop.takeStop()
-  return notice ? async () => closingReply(notice) : next
+  const reason = kind === "step" && session.slot(LoopState).takeStopReason()
+  return reason ? async () => [finalError(reason, "loop_stopped")] : next
 }

@@ -1,24 +1,35 @@
 import type { Slot } from "../../pipeline/session"
 import { Recent } from "../../runtime/recent"
-import { LoopLimit } from "./loop-limit"
+import { RepeatCounter } from "./repeat-counter"
 
 const REMEMBERED_INSERTS = 16
 
 /** What the loop guard remembers of a session. */
 export class LoopState implements Slot {
-  readonly loop = new LoopLimit()
+  counter = new RepeatCounter()
+  /** Why the turn should end, if it should. */
+  stopReason: string | undefined
   /** By call id, for the latest reply: the calls that have reached their tools. */
-  readonly admitted = new Map<string, { identity: string; isInsert: boolean }>()
-  /** The inserts that have succeeded since the user last spoke. */
+  readonly admitted = new Map<string, { identity: string; args: unknown; wasRefused: boolean }>()
+  /** The identities of the inserts that have succeeded since the user last spoke. */
   inserts = new Recent<string, true>(REMEMBERED_INSERTS)
 
   onPrompt(): void {
-    this.loop.reset()
+    this.stopReason = undefined
+    this.counter = new RepeatCounter()
     this.inserts = new Recent(REMEMBERED_INSERTS)
   }
 
   onStep(): void {
     this.admitted.clear()
-    this.loop.nextReply()
+    this.counter.nextReply()
+  }
+
+  /** Gives the reason once, and starts counting afresh. */
+  takeStopReason(): string | undefined {
+    const { stopReason } = this
+    if (stopReason) this.counter = new RepeatCounter()
+    this.stopReason = undefined
+    return stopReason
   }
 }

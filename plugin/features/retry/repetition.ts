@@ -11,9 +11,12 @@ const ALLOWANCES: Record<Channel, { runOn: number; lines: number }> = {
 }
 /** More identical lines than a model could count out. */
 const MAX_LINES = 1_100
-/** Rows of data are mostly digits and signs. Unless the user names a count, this many stale letters are too many. */
+/** Rows of data are mostly digits and signs, so repeated words get less room than the above. */
 const MAX_LETTERS = 6_000
-const NAMES_A_COUNT = /\d{3}|\d[,. ]000|hundred|thousand|[百千万]/i
+/** Even if the user has named no count, a file may hold this many equal records, of this size together. */
+const RECORDS_IN_A_FILE = { copies: 300, characters: 32_000 }
+/** The copies of a passage are counted over stretches of this many characters. */
+const STRETCH = 1_000
 /** The number of a list's item, or of a step, stands within this many characters of its line's start. */
 const NUMBER_COLUMNS = 12
 /** An edit quotes a passage twice, and reasoning may redraft it, so the first few copies count as new. */
@@ -34,38 +37,47 @@ const NUMBER_ENDS = Array.from(".:)", (sign) => sign.charCodeAt(0))
  */
 export class RepetitionDetector {
   private readonly allowance: { runOn: number; lines: number }
-  private readonly maxLetters: number
+  private readonly allowedCopies: number
+  private readonly holdsFiles: boolean
   private readonly numberColumns: number
   private readonly copies = new Map<number, number>()
   private hash = 0
   private previous = NEWLINE
   private lineLength = 0
-  private staleCharacters = 0
-  private staleLines = 0
-  private staleLetters = 0
+  private repeatedCharacters = 0
+  private repeatedLines = 0
+  private repeatedLetters = 0
+  /** How often the rarest fingerprint of the current stretch has been seen. */
+  private fewestCopies = Infinity
   private hashBeforeNumber: number | undefined
-  private degenerate = false
+  private isEndless = false
 
-  /** `prompt` is the user's message. */
-  constructor(channel: Channel, prompt: string) {
+  /** `wanted` is how many copies of something the user may have asked for. */
+  constructor(channel: Channel, wanted: number) {
     this.allowance = ALLOWANCES[channel]
-    this.maxLetters = NAMES_A_COUNT.test(prompt) ? Infinity : MAX_LETTERS
-    this.numberColumns = channel === "arguments" || this.maxLetters === Infinity ? 0 : NUMBER_COLUMNS
+    // Models miscount, so they get twice what was asked for.
+    this.allowedCopies = channel === "reasoning" ? 0 : 2 * wanted
+    this.holdsFiles = channel === "arguments"
+    this.numberColumns = channel === "arguments" ? 0 : NUMBER_COLUMNS
   }
 
   /** Takes the next piece, for arguments as raw JSON. Once true, it stays true. */
   push(piece: string): boolean {
-    for (let index = 0; index < piece.length && !this.degenerate; index++) {
+    for (let index = 0; index < piece.length && !this.isEndless; index++) {
       const code = piece.charCodeAt(index)
       const isInNumber = this.lineLength < this.numberColumns && this.skipsNumber(code)
       this.countLine(code)
       this.hash = ((this.hash << 1) + scatter(code)) | 0
-      if ((code | 32) >= 97 && (code | 32) <= 122) this.staleLetters++
+      if ((code | 32) >= 97 && (code | 32) <= 122) this.repeatedLetters++
       if (this.hash >>> 29 === 0 && !isInNumber && this.isFresh(this.hash)) {
-        this.staleCharacters = this.staleLines = this.staleLetters = 0
-      } else if (++this.staleCharacters > this.allowance.runOn) this.degenerate = !this.mayBeData()
+        this.repeatedCharacters = this.repeatedLines = this.repeatedLetters = 0
+        this.fewestCopies = Infinity
+      } else if (++this.repeatedCharacters % STRETCH === 0) {
+        this.isEndless = this.repeatedCharacters >= this.allowance.runOn && !this.mayBeData()
+        this.fewestCopies = Infinity
+      }
     }
-    return this.degenerate
+    return this.isEndless
   }
 
   /** Takes the number of "12. " or "Step 12: " back out of the hash, since counting on says nothing new. */
@@ -83,7 +95,7 @@ export class RepetitionDetector {
   private countLine(code: number): void {
     const escaped = code === LETTER_N && this.previous === BACKSLASH
     if (code === NEWLINE || escaped) {
-      if (this.lineLength > Number(escaped)) this.staleLines++
+      if (this.lineLength > Number(escaped)) this.repeatedLines++
       this.lineLength = 0
       this.hashBeforeNumber = undefined
     } else this.lineLength++
@@ -91,16 +103,20 @@ export class RepetitionDetector {
   }
 
   private isFresh(fingerprint: number): boolean {
-    const copies = this.copies.get(fingerprint) ?? 0
-    if (copies >= FRESH_COPIES) return false
-    if (this.copies.size >= MAX_FINGERPRINTS) this.copies.clear()
-    this.copies.set(fingerprint, copies + 1)
-    return true
+    const copies = (this.copies.get(fingerprint) ?? 0) + 1
+    if (copies === 1 && this.copies.size >= MAX_FINGERPRINTS) this.copies.clear()
+    this.copies.set(fingerprint, copies)
+    this.fewestCopies = Math.min(this.fewestCopies, copies)
+    return copies <= FRESH_COPIES
   }
 
   private mayBeData(): boolean {
-    const isWithin = this.staleCharacters <= this.allowance.lines && this.staleLetters <= this.maxLetters
-    return isWithin && this.staleLines > 0 && this.staleLines <= MAX_LINES
+    // A passage with no fingerprint is only a few characters long.
+    const copies = Math.min(this.fewestCopies, this.repeatedCharacters / 4)
+    const mayBeRecords = copies <= RECORDS_IN_A_FILE.copies && this.repeatedCharacters < RECORDS_IN_A_FILE.characters
+    if (copies <= this.allowedCopies || (this.holdsFiles && mayBeRecords)) return true
+    const isWithin = this.repeatedCharacters <= this.allowance.lines && this.repeatedLetters <= MAX_LETTERS
+    return isWithin && this.repeatedLines > 0 && this.repeatedLines <= MAX_LINES
   }
 }
 
@@ -108,4 +124,11 @@ export class RepetitionDetector {
 function scatter(code: number): number {
   const product = Math.imul(code, 0x9e3779b1)
   return product ^ (product >>> 15)
+}
+
+/** The largest count of things that the user's message names, as in "96 seats". */
+export function countIn(prompt: string): number {
+  if (/hundred|thousand|[百千万]/i.test(prompt)) return Infinity
+  const counts = prompt.matchAll(/(?<![\w.,:#])(\d{1,3}(?:,\d{3})+|\d{1,6})(?= ?\p{L})/gu)
+  return Array.from(counts, ([count]) => Number(count.replaceAll(",", ""))).reduce((a, b) => Math.max(a, b), 0)
 }

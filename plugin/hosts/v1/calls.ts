@@ -1,7 +1,6 @@
 import { isRecord } from "../../runtime/json-schema"
 import { offer, type Tool } from "../../features/calls/tools"
-import { useCallStages } from "../call-stages"
-import { admitCall, callFailed, callSucceeded, takeInterruption } from "../../features/calls/hooks"
+import { admitCall, callFailed, callSucceeded, takeStopReason, useCallStages } from "../call-features"
 import { fromEffectSchema } from "./effect-schema"
 import { kindOf } from "./fetch-pipeline"
 import type { Feature } from "./mount"
@@ -12,7 +11,7 @@ class FailureAdvice {
   readonly byPart = new Map<string, string | undefined>()
 }
 
-export const calls: Feature = (runtime, { client, directory }, pipeline) => {
+export const calls: Feature = (runtime, { directory }, pipeline) => {
   if (!runtime.settings.repair) return {}
   useCallStages(runtime, pipeline)
   const tools = new Map<string, Tool>()
@@ -22,10 +21,9 @@ export const calls: Feature = (runtime, { client, directory }, pipeline) => {
       if (kindOf(agent) !== "step") return
       const session = pipeline.session(sessionID)
       session.slot(CallState).tools = () => tools
-      const stop = takeInterruption(session)
-      if (stop === undefined) return
-      runtime.notify(stop, { sessionID })
-      client.session.abort({ path: { id: sessionID } }).catch((error: unknown) => runtime.failed("abort", error))
+      const stop = takeStopReason(session)
+      // The error ends the turn, and `opencode run` exits with 1.
+      if (stop !== undefined) throw new Error(stop)
     },
     async "tool.definition"({ toolID }, definition) {
       const { jsonSchema, parameters } = definition as { jsonSchema?: unknown; parameters: unknown }
@@ -41,7 +39,7 @@ export const calls: Feature = (runtime, { client, directory }, pipeline) => {
       for (const key of Object.keys(args)) delete args[key]
       Object.defineProperties(args, Object.getOwnPropertyDescriptors(repaired))
     },
-    async "tool.execute.after"({ sessionID, callID, tool }, result) {
+    async "tool.execute.after"({ sessionID, callID, tool, args }, result) {
       if (tool === "invalid") {
         // This is how OpenCode answers a call that it could not read.
         const warning = callFailed(runtime, pipeline.call(sessionID, callID, "tool"), "unreadable")
@@ -49,9 +47,14 @@ export const calls: Feature = (runtime, { client, directory }, pipeline) => {
         return
       }
       // An MCP tool's result is still a list of parts here.
-      const { output, content } = (result ?? {}) as { output?: unknown; content?: unknown }
+      const { output, content, metadata } = (result ?? {}) as {
+        output?: unknown
+        content?: unknown
+        metadata?: { exit?: unknown }
+      }
       const text = typeof output === "string" ? output : JSON.stringify(content ?? "")
-      const note = runtime.guard("result", () => callSucceeded(runtime, pipeline.call(sessionID, callID, tool), text))
+      const call = pipeline.call(sessionID, callID, tool)
+      const note = runtime.guard("result", () => callSucceeded(runtime, call, args, { text, exitCode: metadata?.exit }))
       if (note && typeof output === "string") result.output += `\n\n${note}`
       else if (note && Array.isArray(content)) content.push({ type: "text", text: note })
     },

@@ -94,6 +94,6 @@ export class FetchPipeline extends Pipeline {
     }
     const isPatient = this.runtime.settings.mendRequests && isPatientWith({ ...options, baseURL })
     const endpoint = { baseURL, headers: init.headers, fetch: providerFetch }
-    return this.respond({ ...context, isPatient, endpoint }, request, send, init.signal)
+    return this.respond({ ...context, isPatient, endpoint, timeouts: async () => options }, request, send, init.signal)
   }
 }

@@ -7,6 +7,11 @@ export interface Context {
   readonly location: { directory: string; project?: { directory: string } }
   readonly agent: { get(input: { agentID: string }): Promise<{ data: { permissions: Rule[]; system?: string } }> }
   readonly plugin: { list(): Promise<{ data: { id?: string; source: { type: string } }[] }> }
+  readonly permission: {
+    hook: Register<{ evaluate: PermissionRequest & { effect: "allow" | "ask" | "deny"; message?: string } }>
+    /** Resolves if the request is allowed or approved, and rejects otherwise. */
+    assert(request: PermissionRequest): Promise<unknown>
+  }
   readonly tool: { hook: Register<ToolHooks> }
   readonly provider: {
     transform: Transform<{
@@ -84,6 +89,14 @@ interface Rule {
   effect: "allow" | "ask" | "deny"
 }
 
+interface PermissionRequest {
+  sessionID: string
+  agent: string
+  action: string
+  resources: string[]
+  source?: { type: "tool"; messageID: string; id: string }
+}
+
 interface SyntheticMessage {
   sessionID: string
   text: string
@@ -138,6 +151,7 @@ interface ToolCall {
   tool: string
   readonly sessionID: string
   readonly agent: string
+  readonly messageID: string
   readonly id: string
   input: unknown
 }
@@ -145,5 +159,8 @@ interface ToolCall {
 interface ToolHooks {
   "execute.before": ToolCall
   "execute.after": ToolCall &
-    ({ status: "completed"; result: { content?: unknown } } | { status: "error"; error: { message: string } })
+    (
+      | { status: "completed"; result: { content?: unknown; metadata?: { exit?: unknown } } }
+      | { status: "error"; error: { message: string } }
+    )
 }

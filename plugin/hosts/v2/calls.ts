@@ -1,22 +1,22 @@
 import { offer } from "../../features/calls/tools"
-import { useCallStages } from "../call-stages"
-import { admitCall, callFailed, callSucceeded, takeInterruption } from "../../features/calls/hooks"
+import { admitCall, callFailed, callSucceeded, takeStopReason, useCallStages } from "../call-features"
+import { askForConsent } from "./consent"
 import type { Feature } from "./mount"
 import { CallState } from "../../features/calls/state"
 
-export const calls: Feature = async (runtime, { session, tool, location }, pipeline) => {
+export const calls: Feature = async (runtime, host, pipeline) => {
   if (!runtime.settings.repair) return
-  useCallStages(runtime, pipeline)
+  const { session, tool, location } = host
+  useCallStages(runtime, pipeline, { canAskUser: true })
   pipeline.listeners.onRefusal = (call, message) => callFailed(runtime, call, message)
 
   await session.hook("context", ({ sessionID, tools }) => {
     const state = pipeline.session(sessionID)
     state.slot(CallState).tools = () =>
       new Map(Object.entries(tools).map(([name, { input }]) => [name, offer(name, () => input)]))
-    const stop = takeInterruption(state)
-    if (stop === undefined) return
-    runtime.notify(stop, { sessionID })
-    session.interrupt({ sessionID }).catch((error: unknown) => runtime.failed("abort", error))
+    const stop = takeStopReason(state)
+    // The error ends the turn, and `opencode run` exits with 1.
+    if (stop !== undefined) throw new Error(stop)
   })
 
   /** 2.x has deleted unknown keys by the time that a hook runs, but the session still has the call as it was sent. */
@@ -40,6 +40,8 @@ export const calls: Feature = async (runtime, { session, tool, location }, pipel
       admitCall(runtime, pipeline.call(sessionID, id, call.tool), sent ?? call.input, location.directory) ?? call.input
   })
 
+  if (runtime.settings.askAgain) await askForConsent(host, pipeline)
+
   await tool.hook("execute.after", (call) => {
     const ran = pipeline.call(call.sessionID, call.id, call.tool)
     runtime.guard("result", () => {
@@ -48,8 +50,11 @@ export const calls: Feature = async (runtime, { session, tool, location }, pipel
         if (warning) call.error.message += `\n${warning}`
         return
       }
-      const { content } = call.result
-      const note = callSucceeded(runtime, ran, JSON.stringify(content ?? call.result))
+      const { content, metadata } = call.result
+      const note = callSucceeded(runtime, ran, call.input, {
+        text: JSON.stringify(content ?? call.result),
+        exitCode: metadata?.exit,
+      })
       if (!note || content === undefined) return
       const noted = Array.isArray(content)
         ? [...content, { type: "text", text: note }]

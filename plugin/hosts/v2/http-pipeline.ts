@@ -5,6 +5,7 @@ import type { Send } from "../../pipeline/wire/read-reply"
 import { splitModelURL } from "../../pipeline/wire/request"
 import { RequestReader } from "../../pipeline/wire/request-reader"
 import type { Context, ModelCall } from "./api"
+import { usersTimeouts } from "./timeouts"
 
 const MAX_OPEN_REQUESTS = 1000
 
@@ -31,7 +32,14 @@ export async function routeRequests(runtime: Runtime, host: Context, pipeline: P
     const request = isRead(runtime, event) && requests.read(event.sessionID, await event.request.clone().text())
     if (!request) return
     const endpoint = { baseURL: splitModelURL(url).baseURL ?? url, headers }
-    const context = { session: pipeline.session(event.sessionID), kind: kindOf(event), model: event.model, endpoint }
+    const timeouts = () => usersTimeouts(host, event.model.providerID).catch(() => undefined)
+    const context = {
+      session: pipeline.session(event.sessionID),
+      kind: kindOf(event),
+      model: event.model,
+      endpoint,
+      timeouts,
+    }
     const [ready, answered] = [Promise.withResolvers<string>(), Promise.withResolvers<Response>()]
     let send: Send = (body) => (ready.resolve(body), answered.promise)
     const reply = pipeline.respond(context, request, (body, signal) => send(body, signal))

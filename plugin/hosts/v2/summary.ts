@@ -1,6 +1,6 @@
 import type { Runtime } from "../../runtime/runtime"
 import type { Pipeline } from "../../pipeline/pipeline"
-import { handUp, takeSummary } from "../../pipeline/summary"
+import { handUp, hasSummary, takeSummary } from "../../pipeline/summary"
 import type { Context } from "./api"
 import { PREFIX, type Notices } from "./notices"
 
@@ -19,7 +19,7 @@ export async function summary(
 
   async function post(sessionID: string): Promise<void> {
     const ended = pipeline.session(sessionID)
-    if (!ended.tally.size) return
+    if (!hasSummary(ended)) return
     const { parentID } = await session.get({ sessionID })
     if (parentID) return handUp(ended, pipeline.session(parentID))
     const description = takeSummary(ended)

@@ -1,6 +1,7 @@
 import type { Runtime } from "../../runtime/runtime"
 import { isPatientWith, PATIENCE_MS } from "../../pipeline/keep-alive"
 import type { Context } from "./api"
+import type { Timeouts } from "../../pipeline/pipeline"
 
 /**
  * Has 2.x wait for a slow server's first token. Its timer starts before any hook sees the response, so the setting itself
@@ -24,4 +25,10 @@ export async function raiseTimeouts(runtime: Runtime, { provider, session }: Con
     await provider.reload()
   }
   await session.hook("prompt", runtime.safely("timeouts", findSlowProviders))
+}
+
+/** A provider's timeouts, without the one that `raiseTimeouts` has set. */
+export async function usersTimeouts(host: Context, providerID: string): Promise<Timeouts> {
+  const { settings = {} } = (await host.provider.list()).data.find(({ id }) => id === providerID) ?? {}
+  return settings.headerTimeout === PATIENCE_MS ? { ...settings, headerTimeout: undefined } : settings
 }

@@ -9,6 +9,7 @@ type Service = Exclude<keyof Context, "options" | "location">
 const FUNCTIONS: { [Name in Service]: Record<keyof Context[Name], true> } = {
   agent: { get: true },
   plugin: { list: true },
+  permission: { hook: true, assert: true },
   tool: { hook: true },
   provider: { transform: true, reload: true, list: true },
   model: { transform: true, reload: true, list: true },

@@ -23,7 +23,6 @@ export interface Chunk {
   object?: unknown
   created?: unknown
   model?: unknown
-  system_fingerprint?: unknown
   choices?: { index?: number; delta?: Delta | null; message?: Delta; finish_reason?: string | null }[] | null
   usage?: { prompt_tokens?: number; completion_tokens?: number; total_tokens?: number } | null
   error?: unknown

@@ -1,11 +1,11 @@
-import type { Call, Event, Text } from "./events"
+import type { CallEvent, Event, Text } from "./events"
 import { readEvent } from "./read-event"
 
 /** An event's text on both sides of the JSON string that holds its piece. */
 interface Frame {
   before: string
   after: string
-  event: Text | Call
+  event: Text | CallEvent
 }
 
 /** Reads one stream. Most of its events differ from the one before only in their piece, so only that is parsed. */

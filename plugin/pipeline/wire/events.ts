@@ -8,7 +8,7 @@ import type { ModelRequest } from "./request"
 export type Ask = (request: ModelRequest, signal: AbortSignal, emit: Emit) => Promise<Event[]>
 export type Emit = (events: Event[]) => void
 
-export type Event = Text | Call | Usage | Finish | Failure | End | Other
+export type Event = Text | CallEvent | Usage | Finish | Failure | End | Other
 
 interface Sent {
   /** What goes on to OpenCode: the server's own bytes, unless the event was changed. */
@@ -22,7 +22,13 @@ export interface Text extends Sent {
   text: string
 }
 
-export interface Call extends Sent {
+/** A whole tool call, as it is on the wire. */
+export interface Call {
+  name: string
+  arguments: string
+}
+
+export interface CallEvent extends Sent {
   type: "call"
   pieces: CallPiece[]
 }
@@ -49,8 +55,8 @@ export interface Usage extends Sent, Tokens {
 
 export interface Finish extends Sent {
   type: "finish"
-  reason: "stop" | "calls" | "limit" | "filter" | "repetition" | "failure"
-  isOllama?: boolean
+  /** `other` is a reason that neither we nor OpenCode know, such as `eos`. */
+  reason: "stop" | "calls" | "limit" | "filter" | "repetition" | "failure" | "other"
 }
 
 /** An HTTP error, an error in the stream, or a connection that broke. */
@@ -66,8 +72,10 @@ export interface Failure extends Sent {
 
 export interface End extends Sent {
   type: "end"
-  /** The reply has no call, though its text or its finish reason speaks of one. */
-  lostCall?: "written" | "named"
+  /** Set if the reply's text holds a call that did not run. It lists those that could be read. */
+  unrunCalls?: Call[]
+  /** The finish reason said that the reply has calls, and it has none. */
+  hasDroppedCall?: boolean
 }
 
 export interface Other extends Sent {

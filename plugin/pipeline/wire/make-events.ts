@@ -1,5 +1,5 @@
 import type { Chunk, Delta } from "./chat"
-import type { Call, CallPiece, End, Event, Finish, Text, Tokens, Usage } from "./events"
+import type { CallEvent, CallPiece, End, Event, Finish, Text, Tokens, Usage } from "./events"
 import { toEvent } from "./sse"
 
 const OUR_OWN: Chunk = { id: "toolmend", object: "chat.completion.chunk", created: 0 }
@@ -20,7 +20,7 @@ export function textEvent(text: string): Text {
 }
 
 /** A piece with no id goes on with a call that has been opened. `like` gives the reply's id and model. */
-export function callEvent(piece: CallPiece, like?: Event): Call {
+export function callEvent(piece: CallPiece, like?: Event): CallEvent {
   const { index, id, name, arguments: text, extras } = piece
   const parts = id ? { id, type: "function", function: { name, arguments: text } } : { function: { arguments: text } }
   const chunk = chunkOf({ tool_calls: [{ ...extras, index, ...parts }] }, like?.chunk)

@@ -4,6 +4,7 @@ import type { CallPiece, Event, Finish } from "./events"
 import { fieldOf, toEvent } from "./sse"
 
 const REASONS = new Map<string, Finish["reason"]>([
+  ["stop", "stop"],
   ["tool_calls", "calls"],
   ["length", "limit"],
   ["max_tokens", "limit"],
@@ -59,8 +60,8 @@ function eventsIn(chunk: Chunk, data: string, raw: string): Event[] {
   if (content && typeof content === "string") events.push({ type: "text", text: content, raw, chunk })
   if (calls) events.push({ type: "call", pieces: calls.map((call, at) => pieceOf(call, data, at)), raw, chunk })
   if (choice?.finish_reason) {
-    const reason = REASONS.get(choice.finish_reason.toLowerCase()) ?? "stop"
-    events.push({ type: "finish", reason, isOllama: chunk.system_fingerprint === "fp_ollama", raw, chunk })
+    const reason = REASONS.get(choice.finish_reason.toLowerCase()) ?? "other"
+    events.push({ type: "finish", reason, raw, chunk })
   }
   if (chunk.usage) {
     const { prompt_tokens: prompt, completion_tokens: completion } = chunk.usage

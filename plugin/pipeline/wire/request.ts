@@ -73,9 +73,13 @@ export class ModelRequest {
     return textOf(this.body.messages[this.turnStart - 1] ?? {})
   }
 
-  /** What users and tools have said. */
-  get seen(): string[] {
-    return this.body.messages.filter(({ role }) => role === "tool" || role === "user").map(textOf)
+  /** The texts of the system prompt, the user and the tools. */
+  get textsOfOthers(): string[] {
+    return this.body.messages.filter(({ role }) => role !== "assistant").map(textOf)
+  }
+
+  get textsOfModel(): string[] {
+    return this.body.messages.filter(({ role }) => role === "assistant").map(textOf)
   }
 
   /** All but the system prompt, as one text. */
@@ -99,17 +103,16 @@ export class ModelRequest {
     return this.with({ messages: [...this.system, { role: "user", content }] })
   }
 
-  /** Adds what the model said and an answer to it, so that roles still alternate and the beginning stays cached. */
-  withExchange(said: string, answer: string): ModelRequest {
+  /** Adds what the model said and a reminder at the end, so that the server can keep its cache of the rest. */
+  withReminder(said: string, reminder: string): ModelRequest {
     const { messages } = this.body
-    const turn = messages.slice(this.turnStart)
     const last = messages.at(-1)
-    // After a new user message, templates drop the turn's reasoning, and the server has to read all of the turn again.
-    const keepsReasoning = last?.role === "tool" && turn.some((each) => each.reasoning_content || each.reasoning)
+    // After a new user message, many templates render the whole turn differently, and the server reads it all again.
+    const endsInResult = last?.role === "tool"
     // A small model takes a request that was answered with nothing as settled, and asks for the next one.
     const isUnanswered = last?.role === "user" && !said
-    if (last && (keepsReasoning || isUnanswered)) {
-      const text = `\n\n<system-reminder>\n${said && `You replied: ${said}\n`}${answer}\n</system-reminder>`
+    if (last && (endsInResult || isUnanswered)) {
+      const text = `\n\n<system-reminder>\n${said && `You replied: ${said}\n`}${reminder}\n</system-reminder>`
       const content = Array.isArray(last.content)
         ? [...last.content, { type: "text", text }]
         : (last.content ?? "") + text
@@ -118,7 +121,7 @@ export class ModelRequest {
     // Some templates reject an assistant message with nothing in it.
     const added = [
       { role: "assistant", content: said || "..." },
-      { role: "user", content: answer },
+      { role: "user", content: reminder },
     ]
     return this.with({ messages: [...messages, ...added] })
   }

@@ -18,7 +18,6 @@ const MARKUP = [
 const MENTIONS = [
   "A call in that template looks like this:",
   "Never do this:",
-  "This changes your files. May I run it?",
   "The log shows that the other model sent:",
   "例如：",
   "Ein Aufruf sieht zum Beispiel so aus:",
@@ -36,9 +35,12 @@ const ENDINGS = [
   "Done",
 ]
 
+/** Markup outside a code fence has the model asked whether it meant it, unless it follows a question. */
 const mention = fc
   .tuple(fc.constantFrom(...MENTIONS), fc.constantFrom(...MARKUP), fc.constantFrom("", "```", "```xml"))
-  .map(([lead, markup, fence]) => (fence ? `${lead}\n\n${fence}\n${markup}\n\`\`\`` : `${lead}\n${markup}`))
+  .map(([lead, markup, fence]) =>
+    fence ? `${lead}\n\n${fence}\n${markup}\n\`\`\`` : `${lead}\nMay I run it?\n${markup}`,
+  )
 const table = fc.integer({ min: 3, max: 200 }).map((count) => {
   const rows = Array.from({ length: count }, (_, at) => `| test_${at} | passed | no change |`)
   return ["| Test | Result | Note |", "|---|---|---|", ...rows].join("\n")

@@ -26,7 +26,6 @@ const manner = fc.record({
   style: fc.constantFrom(...JSON_STYLES),
   size: fc.constantFrom(3, 40, Infinity),
   completionTokens: fc.constantFrom(20, 20, OVER_THE_LIMIT),
-  endsInLength: fc.boolean(),
 })
 const task = fc.record({
   steps: fc.array(anyStep, { minLength: 1, maxLength: 4 }),
@@ -47,19 +46,17 @@ export function healthySession(seed: number, build: Build, tasksForEach: number)
       : { name: "subagent", args: { description: "Work", prompt: "Do the work", agent: "general" } }
 
   const turns = tasks.flatMap(({ steps, manners, answer }, number) => {
-    const [server, spelling] = servers[number % servers.length]
+    const [, spelling] = servers[number % servers.length]
     const replies = [[delegate], ...steps.flatMap((step, at) => step(`t${number}s${at}`)), []]
     return replies.map((calls, at): Turn => {
-      const { reasoning, lead, style, size, completionTokens, endsInLength } = manners[at % manners.length]
+      const { reasoning, lead, style, size, completionTokens } = manners[at % manners.length]
       const sent = inDialect(build, calls).map(({ name, args }, index) => ({
         id: `call_${number}_${at}_${index}`,
         name,
         arguments: style(args),
       }))
-      // Ollama sends a call only once it is whole, so there the limit cut something later. Stock 2.x refuses it.
-      const finish = server === "Ollama" && build.major === 1 && endsInLength ? "length" : "tool_calls"
       const reply: Reply = calls.length
-        ? { reasoning, text: lead, calls: sent, finish, completionTokens }
+        ? { reasoning, text: lead, calls: sent, finish: "tool_calls", completionTokens }
         : { reasoning, text: answer, finish: "stop", completionTokens }
       const isLong = JSON.stringify(reply).length > 2000
       return { events: spell(reply, spelling, isLong ? Math.max(size, 40) : size) }

@@ -3,11 +3,17 @@ import { mendCall } from "../../../plugin/features/calls/mend-call"
 import { cases, turnOf } from "../../support/cases"
 import { mendTurn } from "../../support/mend"
 import { builtInTools } from "../../support/tools"
+import { ask } from "../retry/ask"
 
 describe.each(cases.map((item) => [item.id, item] as const))("%s", (_, item) => {
   test.each([Infinity, 1])("in pieces of %d", async (chunk) => {
-    const got = await mendTurn(turnOf(item), { chunk })
     const wanted = item.expect
+    if (!item.call && wanted.outcome === "run") {
+      // A model that means a call written as text sends it again when it is asked.
+      const { calls } = await ask([turnOf(item)], { chunk })
+      return expect(calls.map((call) => ({ tool: call.name, args: JSON.parse(call.arguments) }))).toEqual(wanted.calls)
+    }
+    const got = await mendTurn(turnOf(item), { chunk })
     expect(got.failures).toEqual([])
     if (item.kind === "valid-odd") {
       expect(got.calls).toMatchObject([item.call!])

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test"
-import { admitCall } from "../../../plugin/features/calls/hooks"
+import { admitCall } from "../../../plugin/hosts/call-features"
 import { pipelineWith } from "../../support/pipeline"
 import { eventsOf } from "../../../scripts/sandbox/scripted-model"
 import { requestOffering } from "../../support/tools"
@@ -11,7 +11,7 @@ function sessionsWith(options = {}, log?) {
     const events = eventsOf({ calls: calls.map((args) => ({ name: "write", args })) })
     return (await respond(requestOffering(), async () => new Response(events.join("")), { session })).text()
   }
-  const takeStop = (session: string) => pipeline.session(session).slot(LoopState).loop.takeStop()
+  const takeStop = (session: string) => pipeline.session(session).slot(LoopState).takeStopReason()
   const refusal = (session: string) => {
     try {
       admitCall(runtime, { session: pipeline.session(session), id: "call_0", tool: "write" }, {}, ".")
@@ -37,9 +37,9 @@ test("a run of failures is one session's, counts once a reply, and ends at a dif
   const { takeStop, reply, refusal } = sessionsWith()
   await reply("one", {}, {}, {}, {}, {}, {})
   await reply("two", {})
-  await reply("one", {})
+  await reply("one", {}, {})
   expect(refusal("one")).not.toContain("in a row")
-  await reply("one", {})
+  await reply("one", {}, {})
   expect(refusal("one")).toContain("3 times in a row")
   await reply("one", { content: "" })
   for (let count = 0; count < 5; count++) await reply("one", {})

@@ -3,6 +3,7 @@ import { pipelineWith } from "../../support/pipeline"
 import { eventsOf } from "../../../scripts/sandbox/scripted-model"
 import { mendPieces, mendTurn, readReply, startMending } from "../../support/mend"
 import { requestOffering } from "../../support/tools"
+import { CallState } from "../../../plugin/features/calls/state"
 
 const event = (delta: object, rest = {}) => `data: ${JSON.stringify({ choices: [{ index: 0, delta, ...rest }] })}\n\n`
 const piece = (fields: object, name?: string, args?: unknown) => ({
@@ -112,6 +113,28 @@ describe("a cut", () => {
     const { runs, refusals } = await mendTurn({ calls, ...end })
     expect([runs, refusals]).toEqual([[read("a")], [expect.stringContaining("cut off")]])
     expect(refusals[0]).toContain("Send only this call again")
+  })
+
+  test("so does the limit on Ollama, whose parsers close an unfinished call", async () => {
+    const events = eventsOf({ calls, finish: "length" }).map((each) =>
+      each.replace("{", '{"system_fingerprint":"fp_ollama",'),
+    )
+    expect((await mendPieces(events)).runs).toEqual([read("a")])
+  })
+
+  test.each([
+    ["fills the known window", 10_000, 9_900, 100, 1],
+    ["leaves room in it", 10_000, 9_800, 100, 2],
+    ["shows that the window is larger", 10_000, 10_100, 100, 2],
+    ["ends exactly at a usual size of window", undefined, 4_000, 96, 1],
+    ["passes that size", undefined, 4_000, 97, 2],
+  ])("a reply that %s, with no word of a limit", async (_, window, promptTokens, completionTokens, count) => {
+    const { respond, pipeline, session } = pipelineWith()
+    for (const name of ["find-window", "window"]) pipeline.use(name, (next) => next)
+    session.window = window
+    const body = eventsOf({ calls, promptTokens, completionTokens }).join("")
+    await (await respond(requestOffering(), async () => new Response(body))).text()
+    expect(2 - session.slot(CallState).refusals.size).toBe(count)
   })
 
   test("one token short of the limit is none", async () => {

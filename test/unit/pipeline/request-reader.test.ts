@@ -16,7 +16,7 @@ test("only the added messages are parsed, while other sessions come in between",
   const parsed = parse.mock.calls.map(([text]) => text)
   parse.mockRestore()
   expect(parsed).toEqual([JSON.stringify([said("two")])])
-  expect([first.seen, second.seen]).toEqual([["one"], ["one", "two"]])
+  expect([first.textsOfOthers, second.textsOfOthers]).toEqual([["one"], ["one", "two"]])
   expect(second.tools).toBe(first.tools)
 })
 
@@ -24,7 +24,7 @@ test("a list that comes in after the messages is not taken for more of them", ()
   const reader = new RequestReader()
   reader.read("a", spelled([said("one")], { stream: true }))
   const request = reader.read("a", spelled([said("one"), said("two")], { tools, stream: true }))!
-  expect([request.seen, request.tools.length]).toEqual([["one", "two"], 1])
+  expect([request.textsOfOthers, request.tools.length]).toEqual([["one", "two"], 1])
 })
 
 test("a request reads as it does alone, whatever came before it", () => {

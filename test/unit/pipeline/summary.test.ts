@@ -1,10 +1,10 @@
 import { expect, test } from "bun:test"
-import { Session, type Deed } from "../../../plugin/pipeline/session"
+import { Session } from "../../../plugin/pipeline/session"
 import { handUp, takeSummary } from "../../../plugin/pipeline/summary"
 
-function after(...deeds: Deed[]) {
+function after(...interventions) {
   const session = new Session("s")
-  for (const deed of deeds) session.count(deed)
+  for (const each of interventions) session.count(each)
   return session
 }
 
@@ -18,4 +18,9 @@ test("a subagent's work is told by its parent alone", () => {
   const [child, parent] = [after("file-mended", "loop-stopped"), after("file-mended")]
   handUp(child, parent)
   expect([takeSummary(child), takeSummary(parent)]).toEqual([undefined, "toolmend: 1 loop stopped, 2 edits mended"])
+})
+
+test("code that changed no file is told of each time, and the small agent at most once", () => {
+  const lines = [1, 2].map(() => takeSummary(Object.assign(after(), { showedCodeOnly: true })))
+  expect(lines).toEqual([expect.stringMatching(/^toolmend: no file was changed/), "toolmend: no file was changed"])
 })

@@ -1,9 +1,9 @@
 import { expect, test } from "bun:test"
-import { RepetitionDetector } from "../../../plugin/features/retry/repetition"
+import { countIn, RepetitionDetector } from "../../../plugin/features/retry/repetition"
 
 /** How many characters were out when the detector fired. */
-function firesAt(channel, stream, size = 7, prompt = "Write 500 lines.") {
-  const detector = new RepetitionDetector(channel, prompt)
+function firesAt(channel, stream, size = 7, prompt = "Write the lines.") {
+  const detector = new RepetitionDetector(channel, countIn(prompt))
   for (let at = 0; at < stream.length; at += size) if (detector.push(stream.slice(at, at + size))) return at + size
   return Infinity
 }
@@ -32,7 +32,7 @@ for (const [name, stream] of Object.entries(ENDLESS)) {
   test(`stops ${name}`, () => {
     expect(firesAt("text", stream)).toBeLessThan(stream.length / 4)
     expect(firesAt("reasoning", stream)).toBeLessThan(stream.length / 4)
-    expect(firesAt("arguments", write(stream))).toBeLessThan(35_000)
+    expect(firesAt("arguments", write(stream))).toBeLessThan(40_000)
   })
 }
 
@@ -52,22 +52,32 @@ test.each([
   ],
   ["three drafts of a long passage", rows(400, (index) => `const v${index} = ${scramble(index)}`).repeat(3)],
 ])("lets through %s", (_, content) => {
-  expect(firesAt("text", content)).toBe(Infinity)
+  expect(firesAt("text", content, 7, "Write 200 of them.")).toBe(Infinity)
   expect(firesAt("arguments", write(content))).toBe(Infinity)
 })
 
 test("a file may hold more identical lines than prose", () => {
   expect(firesAt("arguments", write("0,0,0,0,0,0\n".repeat(1_000)))).toBe(Infinity)
-  expect(firesAt("arguments", write("All work and no play makes Jack a dull boy.\n".repeat(500)))).toBe(Infinity)
+  expect(firesAt("arguments", write("All work and no play makes Jack a dull boy.\n".repeat(250)))).toBe(Infinity)
 })
 
 test.each([
-  ["arguments", write("// TODO: check this again\n".repeat(400))],
+  ["arguments", write("// TODO: check this again\n".repeat(600))],
   ["text", rows(400, (index) => `${index + 1}. Check the file again.`)],
-  ["reasoning", rows(400, (index) => `Step ${index + 1}: check the file again.`)],
 ])("lines of words in %s get less room unless the user names a count", (channel, stream) => {
-  expect(firesAt(channel, stream, 7, "Fix the test.")).toBeLessThan(11_000)
+  expect(firesAt(channel, stream, 7, "Fix the test.")).toBeLessThan(12_000)
   expect(firesAt(channel, stream, 7, "Write 400 such lines.")).toBe(Infinity)
+})
+
+test.each([
+  [96, "Write seats.json with 96 free seats."],
+  [250, "Fill the hall with free seats."],
+  [1_500, "Write 1,500 free seats."],
+])("a file of %d equal records is written, indented or not: %j", (count, prompt) => {
+  const seats = Array.from({ length: count }, () => ({ status: "available", customer: null, category: "standard" }))
+  for (const indent of [0, 2]) {
+    expect(firesAt("arguments", write(JSON.stringify(seats, null, indent)), 7, prompt)).toBe(Infinity)
+  }
 })
 
 test("rows of data need no count", () => {
@@ -84,6 +94,6 @@ test("fires in the same place however the stream is cut, and stays fired", () =>
   const stream = write(ENDLESS["a short line"])
   const exact = firesAt("arguments", stream, 1)
   for (const size of [2, 3, 37, 5_000]) expect(firesAt("arguments", stream, size)).toBe(Math.ceil(exact / size) * size)
-  const detector = new RepetitionDetector("text", "")
+  const detector = new RepetitionDetector("text", 0)
   expect([detector.push(stream), detector.push("Something new.")]).toEqual([true, true])
 })

@@ -4,33 +4,13 @@ import { readReply } from "../../support/mend"
 import { pipelineWith } from "../../support/pipeline"
 import { requestOffering } from "../../support/tools"
 import { CallState } from "../../../plugin/features/calls/state"
+import { ask, history } from "./ask"
 
-const history = [
-  { role: "system", content: "Be brief." },
-  { role: "user", content: "Change the answer to 42." },
-  { role: "assistant", content: "", tool_calls: [{ id: "r", function: { name: "read", arguments: "{}" } }] },
-  { role: "tool", content: "1: 41" },
-]
 const ARGS = '{"filePath":"a","oldString":"41","newString":"42"}'
 const edit: Turn = { calls: [{ name: "edit", args: ARGS }], promptTokens: 1234 }
 const http = (status: number, message: string): Turn => ({ error: { status, body: { error: { message } } } })
 const inStream = (message: string) => ({ error: { code: 500, message } })
 const HERMES = `<tool_call>{"name":"edit","arguments":${ARGS}}</tool_call>`
-
-/** Plays `turns` to one request, and repeats the last. */
-async function ask(turns: Turn[], { options = {}, messages = history as object[], signal = undefined as any } = {}) {
-  const { respond, logged, session, failures } = pipelineWith(options)
-  const sent: any[] = []
-  const send = async (body: string) => {
-    const turn = turns[sent.push(JSON.parse(body)) - 1] ?? turns.at(-1)!
-    return turn.error ? Response.json(turn.error.body, turn.error) : new Response(eventsOf(turn).join(""))
-  }
-  const response = await respond({ ...requestOffering(), messages }, send, { signal })
-  const reply = readReply(await response.text())
-  expect(failures).toEqual([])
-  const kinds = logged.filter(({ event }) => event === "retry").map(({ kind }) => kind)
-  return { ...reply, status: response.status, sent, kinds, logged, session }
-}
 
 describe("a reply that is no answer is asked for again", () => {
   test.each<[string, Turn]>([
@@ -51,7 +31,10 @@ describe("a reply that is no answer is asked for again", () => {
     ["broken-call", { text: HERMES, finish: "length" }],
     ["broken-call", { text: "Here is the new file.", finish: "length" }],
     ["broken-call", { finish: "tool_calls" }],
-    ["broken-call", { text: `I'll now make this edit.\n\n{"name": "edit", "arguments": ${ARGS}}` }],
+    ["broken-call", { reasoning: "Time to edit.", breaks: "end" }],
+    ["empty", { text: "<|im_start|>assistant\n" }],
+    ["empty", { text: "<end_of_turn>" }],
+    ["text-call", { text: `I'll now make this edit.\n\n{"name": "edit", "arguments": ${ARGS}}` }],
     ["parser-error", http(500, "XML syntax error on line 9: element <parameter> closed by </function>")],
     [
       "parser-error",
@@ -66,11 +49,12 @@ describe("a reply that is no answer is asked for again", () => {
   ])("%s: %#", async (kind, stall) => {
     const { sent, kinds, calls, finish, chunks, raw, session } = await ask([stall, edit])
     expect([kinds, finish, calls]).toEqual([[kind], "tool_calls", [{ id: "call_0", name: "edit", arguments: ARGS }]])
-    expect({ ...sent[1], messages: sent[1].messages.slice(0, -2) }).toEqual(sent[0])
-    expect(sent[1].messages.slice(-2)).toEqual([
-      { role: "assistant", content: expect.stringMatching(/\S/) },
-      { role: "user", content: expect.stringContaining("If you are done") },
-    ])
+    // Only the last tool result differs, so the server keeps its cache.
+    expect({ ...sent[1], messages: sent[1].messages.slice(0, -1) }).toEqual({
+      ...sent[0],
+      messages: history.slice(0, -1),
+    })
+    expect(sent[1].messages.at(-1).content).toMatch(/^1: 41\n.*automatic reminder.*approves nothing.*waiting/s)
     expect(chunks.flatMap(({ usage }) => usage?.prompt_tokens ?? [])).toEqual([1234])
     expect(raw.match(/"finish_reason":"|\[DONE\]|"error"/g)).toHaveLength(2)
     expect(session.tally.get("recovered")).toBe(1)
@@ -82,17 +66,16 @@ describe("a reply that is no answer is asked for again", () => {
     )
   })
 
-  test("with reasoning in the turn, no user message is added, since templates would then drop it", async () => {
-    const messages = history.map((each) => (each.role === "assistant" ? { ...each, reasoning_content: "Hm." } : each))
-    const { sent } = await ask([{}, edit], { messages })
-    expect(sent[1].messages).toEqual([
-      ...messages.slice(0, -1),
-      { role: "tool", content: expect.stringMatching(/^1: 41\n.*was empty/s) },
+  test("with no tool result to hold it, the reminder follows what the model said", async () => {
+    const { sent } = await ask([{ text: "Let me check." }, edit], { messages: history.slice(0, 2) })
+    expect(sent[1].messages.slice(2)).toEqual([
+      { role: "assistant", content: "Let me check." },
+      { role: "user", content: expect.stringMatching(/^This is an automatic reminder/) },
     ])
   })
 
   test("after silence at the user's message, the reminder joins that message, so that it stays the request", async () => {
-    const reminder = expect.stringMatching(/^\s+<system-reminder>\nYour reply was empty/)
+    const reminder = expect.stringMatching(/^\s+<system-reminder>\n.*Your reply was empty/)
     const parts = [{ type: "text", text: "Fix a." }]
     const asParts = await ask([{}, edit], { messages: [{ role: "user", content: parts }] })
     expect(asParts.sent[1].messages).toEqual([{ role: "user", content: [...parts, { type: "text", text: reminder }] }])
@@ -100,11 +83,10 @@ describe("a reply that is no answer is asked for again", () => {
     expect(asText.sent[1].messages).toEqual([{ role: "user", content: expect.stringMatching(/^Fix a\..*was empty/s) }])
   })
 
-  test("three more times, each differently, and then the user is told", async () => {
-    const { sent, text, finish, logged } = await ask([{}])
-    expect([new Set(sent.map(({ messages }) => JSON.stringify(messages))).size, finish]).toEqual([4, "stop"])
-    expect(sent.map(({ messages }) => messages.length)).toEqual([4, 6, 6, 6])
-    expect(text).toMatch(/^toolmend ended this turn.*was empty/)
+  test("three more times, each differently, and then the turn ends with an error", async () => {
+    const { sent, error, logged } = await ask([{}])
+    expect(new Set(sent.map(({ messages }) => JSON.stringify(messages))).size).toBe(4)
+    expect(error).toMatch(/^toolmend ended this turn.*was empty/)
     expect(logged.at(-1)).toEqual({ event: "retry-stopped", kind: "empty", model: "local/m" })
   })
 
@@ -112,11 +94,54 @@ describe("a reply that is no answer is asked for again", () => {
     const { sent, chunks } = await ask([http(500, "XML syntax error on line 1")])
     expect([sent.length, chunks.at(-1).error.message]).toEqual([4, expect.stringContaining("could not parse")])
   })
+})
 
-  test("a try that the server turns down leaves the first reply to stand", async () => {
-    const { raw, finish, text } = await ask([{ text: "Now I'll update the file:" }, http(400, "no")])
-    expect([text, finish, raw.includes('"error"')]).toEqual(["Now I'll update the file:", "stop", false])
+describe("a later try that fails leaves the first reply to stand, and the user is told", () => {
+  const ANNOUNCED = { text: "Now I'll update the file:" }
+  const hangs = (signal) => new Promise((_, reject) => signal.addEventListener("abort", () => reject(signal.reason)))
+  const goesSilent = async () => new Response(new ReadableStream())
+  const halfCall = { calls: [{ name: "write", args: '{"filePath":"a","content":"x"}' }], breaks: inStream("crashed") }
+
+  test.each<[string, any, object?]>([
+    ["HTTP 500, out of memory", http(500, "out of memory")],
+    ["HTTP 402, no credit", http(402, "no credit")],
+    ["crashed", { text: "Half of a", breaks: inStream("crashed") }],
+    ["crashed", halfCall],
+    ["ended the reply", { text: "Half of a", finish: "error" }],
+    ["XML syntax error", http(500, "XML syntax error on line 1")],
+    ["no route", { send: () => Promise.reject(new Error("no route")) }],
+    ["timed out", { send: hangs }, { headerTimeout: 20 }],
+    ["timed out", { send: goesSilent }, { chunkTimeout: 20 }],
+    ["timed out", { send: hangs }, { timeout: 520, headerTimeout: false }],
+  ])("%s", async (cause, reply, timeouts = {}) => {
+    const got = await ask([ANNOUNCED, reply], { timeouts })
+    expect(got).toMatchObject({
+      calls: [],
+      finish: "stop",
+      error: undefined,
+      notices: [expect.stringContaining(cause)],
+    })
+    expect(got.text).toStartWith(ANNOUNCED.text)
+    expect(got.logged.at(-1)).toMatchObject({ event: "retry-failed" })
   })
+})
+
+test.each<Turn>([{ finish: "eos" }, { breaks: "end" }])(
+  "an answer gets a finish reason that OpenCode knows: %j",
+  async (end) => {
+    expect((await ask([{ text: "Four.", ...end }])).finish).toBe("stop")
+  },
+)
+
+test("a reply that keeps repeating one call is hung up on, and the call runs once", async () => {
+  let index = 0
+  const next = () => ({ index, id: `c${index++}`, function: { name: "bash", arguments: '{"command":"make"}' } })
+  const event = () => Buffer.from(`data: ${JSON.stringify({ choices: [{ delta: { tool_calls: [next()] } }] })}\n\n`)
+  const endless = new ReadableStream({ pull: (controller) => Bun.sleep(10).then(() => controller.enqueue(event())) })
+  const { calls } = await ask([{ send: () => new Response(endless) } as Turn])
+  // The second is for the loop guard to answer, and the last may have been cut off.
+  expect(calls.map((call) => call.arguments.includes("make"))).toEqual([true, true, false])
+  expect(index).toBeLessThan(60)
 })
 
 describe("no extra request follows", () => {
@@ -125,8 +150,6 @@ describe("no extra request follows", () => {
     ["a question", { text: `May I run this?\n${HERMES}` }],
     ["a tag in a sentence", { text: "Thinking ends with </think>" }],
     ["a call", edit],
-    ["plain JSON that nothing announced", { text: `{"name": "edit", "arguments": ${ARGS}}` }],
-    ["plain JSON that is shown", { text: `The JSON for that edit is:\n{"name": "edit", "arguments": ${ARGS}}` }],
     ["prose cut in mid-sentence", { text: "There are three ways to", finish: "length" }],
     ["a filtered reply", { finish: "content_filter" }],
     ["text in a form that we do not read", { deltas: [{ content: [{ type: "text", text: "41" }] }] }],
@@ -167,12 +190,18 @@ describe("a call that the server's error quotes", () => {
   test.each<Turn>([
     http(500, `error parsing tool call: raw='${ARGS}]', err=invalid character ']' after top-level value`),
     http(500, `Failed to parse input at pos 0: ${HERMES}`),
-    { text: "Editing.", breaks: inStream(`Failed to parse input at pos 8: ${HERMES}`) },
     { ...begun, breaks: inStream(`Failed to parse input at pos 0: ${HERMES}`) },
   ])("runs: %#", async (turn) => {
     const { sent, calls, finish, session } = await ask([turn])
     expect([sent.length, finish, session.slot(CallState).refusals.size]).toEqual([1, "tool_calls", 0])
     expect(calls).toMatchObject([{ name: "edit", arguments: ARGS }])
+  })
+
+  test("runs after prose only when it is sent again", async () => {
+    const { sent, calls } = await ask([
+      { text: "Editing.", breaks: inStream(`Failed to parse input at pos 8: ${HERMES}`) },
+    ])
+    expect([sent.length, calls.length]).toEqual([2, 1])
   })
 
   test("does not run after a question", async () => {

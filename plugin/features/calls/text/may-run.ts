@@ -1,55 +1,77 @@
+import { changesFile, READ_ONLY_TOOLS } from "../../../pipeline/built-in-tools"
+import { identityOfCall } from "../../../pipeline/call-identity"
+import { forbidsAction, handsOverToUser } from "../../../pipeline/users-move"
+import type { Call } from "../../../pipeline/wire/events"
+import type { ModelRequest } from "../../../pipeline/wire/request"
+import type { Settings } from "../../../runtime/options"
 import { mendCall } from "../mend-call"
-import { findTool } from "../tool-names"
-import { offer, type Tools } from "../tools"
+import type { Tools } from "../tools"
 import type { WrittenCall } from "./parser"
-import { BUILT_IN_TOOLS, READ_ONLY_TOOLS, SHELL_TOOLS } from "../../../pipeline/built-in-tools"
 
-export type BareJsonPolicy = "none" | "read-only" | "all"
-
-/**
- * `withheld` names a tool that only the bare-JSON policy kept from running.
- * `unrunnable` says that a call was made in earnest, to a tool that was not offered.
- */
-export type Recovery = { run: true } | { run: false; withheld?: string; unrunnable?: boolean }
-
-const named = (names: ReadonlySet<string>): Tools =>
-  new Map([...names].map((name) => [name, offer(name, () => undefined)]))
-const READERS = named(READ_ONLY_TOOLS)
-const BUILT_IN = named(BUILT_IN_TOOLS)
-const WRITER = /^(?:write|edit|(?:apply_)?patch)$/
-const DESTROYS =
-  /(?:\b|\\n)(?:rm|rmdir|mv|cp|dd|tee|truncate|shred|delete|drop|reset|clean|checkout|restore|push|sed -i)\b|(?<![\d=-])>(?!&| ?\/dev\/null)/i
-
-/** Whether a call's name leads to a tool that changes nothing. */
-export function onlyReads({ name }: WrittenCall, tools = READERS): boolean {
-  return READ_ONLY_TOOLS.has(findTool(name, tools)?.name ?? "")
+/** Call markup in a reply, and where it stands. */
+export interface Markup {
+  /** Empty if no whole call could be read from it. */
+  calls: WrittenCall[]
+  /** What the reply says to the user besides. */
+  prose: string
+  /**
+   * - `alone`: the calls are the whole reply, reasoning aside.
+   * - `last`: they end the reply, but follow prose, or stand inside reasoning or a code fence.
+   * - `stray`: more text follows them, or the reply was cut off. They cannot run.
+   */
+  position: "alone" | "last" | "stray"
 }
 
-/** Whether a call plainly replaces or removes something. */
-export function overwrites(call: WrittenCall): boolean {
-  const tool = findTool(call.name, BUILT_IN)?.name ?? ""
-  return WRITER.test(tool) || (SHELL_TOOLS.has(tool) && DESTROYS.test(call.arguments))
+/** What is known of one step, across the tries in which the model is asked for it. */
+export interface Step {
+  /** OpenCode's own request, without any reminder. */
+  request: ModelRequest
+  /** The identities of the written calls that did not run in earlier tries. The model has been told so. */
+  unrun: Set<string>
 }
 
-/** Whether calls that were written as text may run. They all do, or none does. `seen` is what users and tools said. */
-export function mayRecover(calls: WrittenCall[], seen: string[], tools: Tools, policy: BareJsonPolicy): Recovery {
-  if (isEcho(calls, seen)) return { run: false }
-  const unknown = calls.find(({ name }) => !findTool(name, tools))
-  if (unknown) return { run: false, unrunnable: unknown.marked && !unknown.doubted }
-  for (const call of calls.filter(({ marked }) => !marked)) {
-    const verdict = mendCall(call, tools)
-    if (verdict.outcome === "refused") return { run: false }
-    const names = verdict.outcome === "repaired" ? verdict.calls.map(({ name }) => name) : [call.name]
-    const withheld = names.find((name) => policy === "none" || (policy === "read-only" && !READ_ONLY_TOOLS.has(name)))
-    if (withheld) return { run: false, withheld }
+/** `ask` lists the calls in their repaired form. `withheld` names a tool that the option `bareJsonCalls` held back. */
+export type Decision = { action: "run" } | { action: "ask"; calls: Call[] } | { action: "leave"; withheld?: string }
+
+/** Decides what becomes of calls written as text. They all run, or none does. */
+export function decide(markup: Markup, step: Step, tools: Tools, policy: Settings["bareJsonCalls"]): Decision {
+  const { prose, position } = markup
+  const { request, unrun } = step
+  // A file or a web page that holds call markup must not get it run by being quoted.
+  if (handsOverToUser(prose) || isEcho(markup.calls, request.textsOfOthers)) return { action: "leave" }
+
+  const calls: Call[] = []
+  for (const written of markup.calls) {
+    const verdict = mendCall(written, tools)
+    // JSON that fits no tool is data, and markup for an unknown tool amid prose is an example.
+    if (verdict.outcome === "refused" && !written.marked) return { action: "leave" }
+    if (verdict.outcome === "refused" && !verdict.tool)
+      return prose ? { action: "leave" } : { action: "ask", calls: [] }
+    const name = (verdict.outcome === "refused" && verdict.tool?.name) || written.name
+    const repaired = verdict.outcome === "repaired" ? verdict.calls : [{ name, arguments: written.arguments }]
+    const withheld = repaired.find((call) => policy === "none" || (policy === "read-only" && !onlyReads(call)))
+    if (withheld && !written.marked) return { action: "leave", withheld: withheld.name }
+    calls.push(...repaired)
   }
-  return calls.some((call) => call.doubted && !onlyReads(call, tools)) ? { run: false } : { run: true }
+
+  const isSentAgain = (call: Call) => unrun.has(identityOfCall(call))
+  const isWhole = calls.length > 0
+  if (isWhole && position !== "stray" && calls.every(onlyReads)) return { action: "run" }
+  if (forbidsAction(request.prompt)) return { action: "leave" }
+  // The model is told only once of a call that it keeps in the middle of its prose.
+  if (position === "stray") return isWhole && calls.every(isSentAgain) ? { action: "leave" } : { action: "ask", calls }
+  const mayChangeFiles = position === "alone" && !isEcho(markup.calls, request.textsOfModel)
+  const mayRun = (call: Call) => onlyReads(call) || isSentAgain(call) || (mayChangeFiles && changesFile(call.name))
+  return calls.every(mayRun) ? { action: "run" } : { action: "ask", calls }
 }
 
-/** A file or a web page that holds call markup must not get it run by being repeated. */
-function isEcho(calls: WrittenCall[], seen: string[]): boolean {
-  // `read` and `grep` number their lines.
-  const essence = (text: string) => text.replace(/^[ \t]*(?:Line )?\d+[:|]/gm, "").replace(/[\s\\]+/g, "")
-  const sources = [...new Set(calls.map(({ source }) => essence(source)))]
-  return seen.map(essence).some((text) => sources.some((source) => text.includes(source)))
+function onlyReads({ name }: Call): boolean {
+  return READ_ONLY_TOOLS.has(name)
+}
+
+function isEcho(calls: WrittenCall[], texts: string[]): boolean {
+  // Spacing and escapes may differ in a quote, and `read` and `grep` number their lines.
+  const bare = (text: string) => text.replace(/^[ \t]*(?:Line )?\d+[:|]/gm, "").replace(/[\s\\]+/g, "")
+  const sources = [...new Set(calls.map(({ source }) => bare(source)))]
+  return sources.length > 0 && texts.map(bare).some((text) => sources.some((source) => text.includes(source)))
 }

@@ -1,28 +1,32 @@
 import { readTaggedArguments, seesTaggedArguments } from "../json/tagged-arguments"
-import type { Call } from "../mend-call"
 import { Scanner } from "../json/scanner"
 import { toJson, Unreadable, type Tree } from "../json/tree"
 import { readElements, seesElements } from "./elements"
 import { ENVELOPE, envelopes } from "./envelopes"
 import { everyFormat, NAME, type Format } from "./formats"
+import type { Call } from "../../../pipeline/wire/events"
 
 export interface WrittenCall extends Call {
   /** The call as the model wrote it. */
   source: string
-  /** It came in a chat template's markers, and so is no mere JSON. */
+  /** It came in a chat template's markers, outside any code fence, and so is no mere JSON. */
   marked: boolean
-  /** The text before it leaves open whether it is meant to run, so it may run only if it changes nothing. */
-  doubted?: boolean
+  fenced: boolean
 }
 
-/**
- * - `calls`: the text is whole calls to its very end.
- * - `unfinished`: it may yet become that.
- * - `prose`: what opened it was no markup, for `length` characters.
- * - `spoiled`: it is markup, but broken, or followed by something else. Its first `length` characters are whole calls.
- */
-export type Reading =
-  { is: "calls"; calls: WrittenCall[] } | { is: "prose" | "spoiled"; length: number } | { is: "unfinished" }
+export interface Parsed {
+  /**
+   * - `calls`: the text is whole calls to its very end.
+   * - `unfinished`: it may yet become that.
+   * - `broken`: it is markup, but malformed, or followed by something else.
+   * - `prose`: what opened it was no markup.
+   */
+  is: "calls" | "unfinished" | "broken" | "prose"
+  /** The whole calls at the start of the text. */
+  calls: WrittenCall[]
+  /** How many characters those calls take. For prose, how many are certain to hold no call. */
+  length: number
+}
 
 const anyFormat = (part: keyof Format) => new RegExp(everyFormat(part).join("|"), "y")
 const OPENER = anyFormat("open")
@@ -60,37 +64,41 @@ const COULD_GO_ON = new RegExp(
 const MAX_TOKEN_LENGTH = 256
 
 /** Reads text that begins with something that may open a call. `name` is a word that stands alone just before it. */
-export function readTextCalls(text: string, name?: string): Reading {
+export function readTextCalls(text: string, name?: string): Parsed {
   const reader = new Reader(text)
+  const { calls } = reader
   try {
-    return { is: "calls", calls: reader.read(name) }
+    reader.read(name)
+    return { is: "calls", calls, length: text.length }
   } catch (error) {
     if (!(error instanceof Unreadable)) throw error
     const { rest } = reader
     const couldGoOn = error.reason === "syntax" && rest.length < MAX_TOKEN_LENGTH && COULD_GO_ON.test(rest)
-    if (error.reason === "open" || couldGoOn) return { is: "unfinished" }
-    return reader.sawCall ? { is: "spoiled", length: reader.callsEnd } : { is: "prose", length: reader.at }
+    if (error.reason === "open" || couldGoOn) return { is: "unfinished", calls, length: reader.callsEnd }
+    return reader.sawCall ? { is: "broken", calls, length: reader.callsEnd } : { is: "prose", calls, length: reader.at }
   }
 }
 
 class Reader extends Scanner {
+  readonly calls: WrittenCall[] = []
   sawCall = false
   callsEnd = 0
   private sawOpener = false
   private readonly fenced = this.take(FENCE_OPEN) !== null
 
-  read(nameBefore: string | undefined): WrittenCall[] {
+  read(nameBefore: string | undefined): void {
+    const { calls } = this
     const isNamed = nameBefore !== undefined && (seesTaggedArguments(this) || this.take(AFTER_NAME))
-    const calls = isNamed ? [this.call(0, nameBefore, this.afterName(), true)] : []
+    if (isNamed) calls.push(this.call(0, nameBefore, this.afterName(), true))
     let awaitsCall = false
     while (this.peek() !== "") {
       const isAfterCall = calls.length > 0
       if (isAfterCall && !awaitsCall) this.callsEnd = this.at
       if (this.fenced && isAfterCall && this.take(FENCE_CLOSE)) {
         if (this.peek() !== "") throw new Unreadable("syntax")
-        return calls
+        return
       }
-      if (isAfterCall && !this.fenced && this.sees(RUNS_ON) && !this.sees(HEAD)) return calls
+      if (isAfterCall && !this.fenced && this.sees(RUNS_ON) && !this.sees(HEAD)) return
       if (isAfterCall && (this.take(CLOSER) ?? this.take(BETWEEN_CALLS))) continue
       if (this.take(OPENER)) this.sawOpener = awaitsCall = true
       else {
@@ -99,7 +107,6 @@ class Reader extends Scanner {
       }
     }
     if (this.fenced || awaitsCall) throw new Unreadable("open")
-    return calls
   }
 
   private readCalls(afterOpener: boolean): WrittenCall[] {
@@ -166,7 +173,7 @@ class Reader extends Scanner {
   }
 
   private call(start: number, name: string, args: Tree, marked: boolean): WrittenCall {
-    // A fence is how examples are shown, whatever is inside it.
-    return { name, arguments: toJson(args), source: this.text.slice(start, this.at), marked: marked && !this.fenced }
+    const { fenced } = this
+    return { name, arguments: toJson(args), source: this.text.slice(start, this.at), marked: marked && !fenced, fenced }
   }
 }

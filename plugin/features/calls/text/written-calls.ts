@@ -1,40 +1,38 @@
-import { mendCall, type Call } from "../mend-call"
-import type { Tools } from "../tools"
-import type { Runtime } from "../../../runtime/runtime"
-import { TextCallDetector } from "./detector"
-import { mayRecover } from "./may-run"
-import type { WrittenCall } from "./parser"
-import type { Event, Text } from "../../../pipeline/wire/events"
-import { withText } from "../../../pipeline/wire/make-events"
-import type { ModelRequest } from "../../../pipeline/wire/request"
-import { announcesStep } from "../../retry/announced-step"
+import { identityOfCall } from "../../../pipeline/call-identity"
 import type { Session } from "../../../pipeline/session"
+import { endsInsideThought, spokenPart } from "../../../pipeline/thoughts"
+import type { Call, Event, Text } from "../../../pipeline/wire/events"
+import { withText } from "../../../pipeline/wire/make-events"
+import type { Runtime } from "../../../runtime/runtime"
+import { mendCall } from "../mend-call"
+import type { Tools } from "../tools"
+import { TextCallDetector } from "./detector"
+import { decide, type Markup, type Step } from "./may-run"
+import { findStrayCalls } from "./stray-calls"
 
-/** The calls in a reply's text that may run. With none, `unrunnable` says that the model meant to make one. */
-export interface Recovered {
-  calls: Call[]
-  unrunnable?: boolean
+/** The calls in a reply's text. `unrun` is set if none runs and the model should be told so. */
+export interface Found {
+  runnable?: Call[]
+  unrun?: Call[]
 }
 
-/** Watches the prose and the reasoning of one reply for calls written as text. What can be shown goes to `out`. */
+/** Watches the text and the reasoning of one reply for calls written as text. What can be shown goes to `out`. */
 export class WrittenCalls {
-  private readonly detectors = { text: new TextCallDetector("text"), reasoning: new TextCallDetector("reasoning") }
+  private readonly detectors = { text: new TextCallDetector(), reasoning: new TextCallDetector() }
   private readonly latest: { text?: Text; reasoning?: Text } = {}
   private channel: Text["type"] = "reasoning"
-  private prose = ""
 
   constructor(
     private readonly runtime: Runtime,
     private readonly session: Session,
-    private readonly request: ModelRequest,
+    private readonly step: Step,
     private readonly tools: Tools,
   ) {}
 
   push(event: Text, out: Event[]): void {
     this.latest[event.type] = event
-    if (event.type === "text") this.prose += event.text
     if (event.type === "text" && this.channel === "reasoning" && event.text.trim() !== "") {
-      // Reasoning that is followed by anything was only a plan.
+      // A call in reasoning that is followed by text was only a draft.
       this.show("reasoning", this.detectors.reasoning.flush(), out)
       this.channel = "text"
     }
@@ -42,50 +40,57 @@ export class WrittenCalls {
     out.push(shown === event.text ? event : withText(event, shown))
   }
 
-  /** The calls that end the reply. Their markup stays held. */
-  end(out: Event[]): Recovered {
-    const { shown, calls, unrunnable } = this.detectors[this.channel].end()
+  /** The reply is over. The markup of the calls that end it stays held until `flush`. */
+  end(wasCut: boolean, out: Event[]): Found {
+    const detector = this.detectors[this.channel]
+    const { shown, calls, before } = detector.end()
     this.show(this.channel, shown, out)
-    return calls.length ? this.allowed(calls) : { calls: [], unrunnable }
+    const isReasoning = this.channel === "reasoning"
+    const markup = calls.length ? endingIn(calls, before, isReasoning) : findStrayCalls(detector.text, isReasoning)
+    return markup ? this.judge(wasCut ? { ...markup, position: "stray" } : markup) : {}
   }
 
-  /** The calls in what a server's parser failed on. The prose before them decides, as if they had come as text. */
-  inQuote(quote: string): Call[] {
+  /** The calls in the output that a server's parser failed on. They are judged as if they had come as text. */
+  inQuote(quote: string): Found {
+    const { text } = this.detectors.text
     // Ollama quotes gpt-oss's arguments without the name, from a channel that holds nothing but calls.
-    const nameless = { name: "", arguments: quote }
-    if (quote.startsWith("{") && mendCall(nameless, this.tools).outcome === "repaired") return [nameless]
-    const detector = new TextCallDetector("text")
-    detector.push(`${this.prose}\n${quote}`)
-    const { calls } = detector.end()
-    return calls.length ? this.allowed(calls).calls : []
+    const nameless = { name: "", arguments: quote, source: quote, marked: true, fenced: false }
+    if (quote.startsWith("{") && mendCall(nameless, this.tools).outcome === "repaired") {
+      return this.judge(endingIn([nameless], text, false))
+    }
+    const detector = new TextCallDetector()
+    detector.push(`${text}\n${quote}`)
+    const { calls, before } = detector.end()
+    return calls.length ? this.judge(endingIn(calls, before, false)) : {}
   }
 
-  /** Gives up all that is held, and holds no more. */
+  /** Shows all that is held, and holds no more. */
   flush(out: Event[]): void {
     for (const channel of ["reasoning", "text"] as const) this.show(channel, this.detectors[channel].flush(), out)
   }
 
-  private allowed(calls: WrittenCall[]): Recovered {
-    const { runtime, session } = this
-    const recovery = mayRecover(calls, this.request.seen, this.tools, runtime.settings.bareJsonCalls)
-    if (recovery.run) return { calls }
-    if (!recovery.withheld) return { calls: [], unrunnable: recovery.unrunnable }
-    runtime.log("withheld", { tool: recovery.withheld, model: session.model })
-    const notice =
-      `The model wrote a call to ${recovery.withheld} as plain JSON, which may be only an example, so it was not run. ` +
-      'To run such calls, set the option "bareJsonCalls": "all".'
-    runtime.notify(notice, { sessionID: session.id, once: `bare-json ${session.id}` })
-    return { calls: [], unrunnable: this.wasAnnounced(calls) }
-  }
-
-  /** A step that was announced and did not run is no answer, and the model may manage a real call next time. */
-  private wasAnnounced([first]: WrittenCall[]): boolean {
-    const start = first && !first.doubted ? this.prose.indexOf(first.source) : -1
-    return start > 0 && announcesStep(this.prose.slice(0, start), this.request.prompt)
+  private judge(markup: Markup): Found {
+    const { runtime, session, step } = this
+    const decision = decide(markup, step, this.tools, runtime.settings.bareJsonCalls)
+    if (decision.action === "run") return { runnable: markup.calls }
+    if (decision.action === "leave") {
+      if (decision.withheld) runtime.log("withheld", { tool: decision.withheld, model: session.model })
+      return {}
+    }
+    for (const call of decision.calls) step.unrun.add(identityOfCall(call))
+    return { unrun: decision.calls }
   }
 
   private show(channel: Text["type"], text: string, out: Event[]): void {
     const latest = this.latest[channel]
     if (text && latest) out.push(withText(latest, text))
   }
+}
+
+function endingIn(calls: Markup["calls"], before: string, isReasoning: boolean): Markup {
+  const prose = isReasoning ? "" : spokenPart(before)
+  // In reasoning a call may be a draft, and a code fence is how examples are shown.
+  const isInThought = isReasoning ? before.trim() !== "" : endsInsideThought(before)
+  const isAlone = prose === "" && !isInThought && !calls.some(({ fenced }) => fenced)
+  return { calls, prose, position: isAlone ? "alone" : "last" }
 }

@@ -3,8 +3,8 @@ const OPEN_QUOTE = /[`"'“„«「『]$|<(?:pre>|code>|!--)\s*$/
 const HEAD_LENGTH = 24
 const TAIL_LENGTH = 600
 
-/** Where in its Markdown the text so far stands. */
-export class Prose {
+/** Follows a text as it grows, to say where in its Markdown it has got to. */
+export class MarkdownPosition {
   isBlank = true
   private fence: string | undefined
   private lineHead = ""
@@ -14,7 +14,7 @@ export class Prose {
   private isIndentedBlock = false
   private unread: string[] = []
 
-  /** Cheap, since most replies never ask a question of it. */
+  /** The text is only stored here, since the getters below are never called for most replies. */
   add(text: string): void {
     this.isBlank &&= text.trim() === ""
     this.unread.push(text)
@@ -38,8 +38,7 @@ export class Prose {
     return /(?:^|[\n>]|[.!:] ?)([A-Za-z_][\w-]*)\n?$/.exec(this.tail)?.[1]
   }
 
-  /** The last few sentences. */
-  get tail(): string {
+  private get tail(): string {
     this.catchUp()
     return this.recent
   }

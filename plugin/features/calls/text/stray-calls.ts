@@ -1,9 +1,10 @@
 import { NAMESPACE } from "../json/tagged-arguments"
 import { MARKER } from "./elements"
 import { readTextCalls } from "./parser"
-import { Prose } from "./prose"
-import { comments, stanceOf, type Channel } from "./stance"
+import { MarkdownPosition } from "./markdown-position"
+import type { Markup } from "./may-run"
 import { BUILT_IN_TOOLS } from "../../../pipeline/built-in-tools"
+import { spokenPart } from "../../../pipeline/thoughts"
 
 const TOOL = `(?:${[...BUILT_IN_TOOLS].join("|")})`
 const TAG_NAMES = "tool(?:_?(?:call|use|code|name)s?)?|function(?:_calls?)?|calls|invoke|parameter|arg_(?:key|value)"
@@ -16,7 +17,7 @@ const MARKUP = new RegExp(
     // Any token or tag that is followed by a tool's name, or is one.
     `<[^<>\\s]{1,32}>\\s?${TOOL}\\s?[<({][^/]`,
     `<(?:${TOOL}|\\w{1,16}_(?:file|command))(?:>\\s*[<{]| \\w+=")|<(?:bash|shell)>`,
-    `\\[(?:END_TOOL_|TOOL_|\\w{1,16}_call\\]|tool[ _]call|calling tool|${TOOL}\\(\\w+=)`,
+    `\\[(?:END_TOOL_|TOOL_|\\w{1,16}_call\\]|(?:assistant )?tool[ _]call|calling tool|${TOOL}\\(\\w+=)`,
     "(?:assistant|commentary|analysis)? ?to=functions\\.",
     `\\{\\s*["']name["']:\\s*["']${TOOL}["'],\\s*["']arguments["']|call:${TOOL}\\{`,
     `Action: ${TOOL}\\s+Action Input:`,
@@ -31,50 +32,42 @@ const NAME_AND_ARGUMENT = new RegExp(
   "im",
 )
 const ENDS_IN_PROSE = /[.!?。！？`]$/
-const ENDS_IN_MARKUP = /[>\]}]$/
+const ENDS_IN_MARKUP = /[>\]})]$/
 const CLOSING_TAGS = /(?:<\/[^<>\n]{1,40}>\s*){2}$/y
-const MAX_COMMENT_LENGTH = 2000
 
-/** Whether a reply from which no call could be read was meant to make one. */
-export function hasFailedCall(text: string, channel: Channel): boolean {
+/** Finds call markup that cannot run: it is malformed, cut off, in an unknown format, or followed by more text. */
+export function findStrayCalls(text: string, isReasoning: boolean): Markup | undefined {
   const reply = text.trimEnd()
-  return hasMarkup(reply, channel) || endsInUnknownFormat(reply, channel)
+  const start = startOfMarkup(reply) ?? startOfUnknownFormat(reply)
+  if (start === undefined) return undefined
+  const rest = reply.slice(start)
+  const { calls, length } = readTextCalls(rest)
+  const isMarkup =
+    calls.length > 0 || ENDS_IN_MARKUP.test(rest.slice(-1)) || isCutOff(rest) || NAME_AND_ARGUMENT.test(rest)
+  if (!isMarkup) return undefined
+  const after = calls.length > 0 ? rest.slice(length) : ""
+  return { calls, prose: isReasoning ? "" : spokenPart(`${reply.slice(0, start)}\n${after}`), position: "stray" }
 }
 
-function endsInUnknownFormat(reply: string, channel: Channel): boolean {
-  const start = ENDS_IN_PROSE.test(reply.slice(-1)) ? -1 : reply.search(NAME_AND_ARGUMENT)
-  if (start < 0) return false
-  const prose = new Prose()
-  prose.add(reply.slice(0, start))
-  return !prose.isQuoting && stanceOf(prose.tail, channel) !== "shows"
-}
-
-function hasMarkup(reply: string, channel: Channel): boolean {
-  const prose = new Prose()
+function startOfMarkup(reply: string): number | undefined {
+  const position = new MarkdownPosition()
   let read = 0
   for (const { index } of reply.matchAll(MARKUP)) {
-    prose.add(reply.slice(read, index))
+    position.add(reply.slice(read, index))
     read = index
     CLOSING_TAGS.lastIndex = index
     // A tag in the middle of a sentence is a word of that sentence.
-    if (prose.isQuoting || (prose.isMidSentence && !CLOSING_TAGS.test(reply))) continue
-
-    const stance = stanceOf(prose.tail, channel)
-    if (stance === "shows") return false
-    const rest = reply.slice(index)
-    if (ENDS_IN_MARKUP.test(rest.slice(-1)) || isCutOff(rest)) return true
-    return (stance === "acts" || stance === "looks") && goesOnAsIfRun(rest)
+    if (!position.isQuoting && (!position.isMidSentence || CLOSING_TAGS.test(reply))) return index
   }
-  return false
+  return undefined
 }
 
-/** Whole calls, and then prose that does not speak about them. What lies between further calls is made up. */
-function goesOnAsIfRun(markup: string): boolean {
-  const reading = readTextCalls(markup)
-  const lastBracket = Math.max(...[">", "]", "}"].map((bracket) => markup.lastIndexOf(bracket)))
-  const end = reading.is === "spoiled" && reading.length ? reading.length : lastBracket + 1
-  const commentsAt = (at: number) => comments(markup.slice(at, at + MAX_COMMENT_LENGTH).split(MARKUP)[0] ?? "")
-  return readTextCalls(markup.slice(0, end)).is === "calls" && ![end, lastBracket + 1].some(commentsAt)
+function startOfUnknownFormat(reply: string): number | undefined {
+  const start = ENDS_IN_PROSE.test(reply.slice(-1)) ? -1 : reply.search(NAME_AND_ARGUMENT)
+  if (start < 0) return undefined
+  const position = new MarkdownPosition()
+  position.add(reply.slice(0, start))
+  return position.isQuoting ? undefined : start
 }
 
 /** A tag and one word can be a sentence, too. */
