@@ -2,7 +2,7 @@
 import { describe, expect, test } from "bun:test"
 import path from "node:path"
 import { inOrder, startScriptedModel, type Turn } from "../../scripts/sandbox/scripted-model"
-import { patched, repository, sandboxFor, withPlugin, type Target } from "../support/builds"
+import { patched, playIn, repository, sandboxFor, withPlugin, type Target } from "../support/builds"
 import { call } from "../support/dialect"
 
 const SECRET = "MADEUP123"
@@ -128,4 +128,40 @@ test("says so when a plugin's requests go past it [full]", async () => {
   const scenario = { login: "api", isCatalogued: true, hooks: "signIn(redacting(original))" } as const
   const { stderr } = await playWith(withPlugin.v1, scenario, TURNS.slice(1))
   expect(stderr).toContain("in a way that toolmend cannot see")
+})
+
+describe.each([
+  [withPlugin.v2.name, withPlugin.v2],
+  [`${patched.v2.name} [full]`, patched.v2],
+])("%s, beside a plugin that swaps a secret for a placeholder and back", (_, target) => {
+  const source = `export default { id: "other", async setup({ session }) {
+    await session.hook("http.request", async (event) => {
+      const body = (await event.request.clone().text()).replaceAll("${SECRET}", "PLACEHOLDER")
+      const headers = new Headers(event.request.headers)
+      headers.delete("content-length")
+      event.request = new Request(event.request, { body, headers })
+    })
+    await session.hook("http.response", async (event) => {
+      event.response = new Response((await event.response.text()).replaceAll("PLACEHOLDER", "${SECRET}"), event.response)
+    })
+  } }`
+
+  test.each([
+    ["sends no second try that would quote the secret", "the note about PLACEHOLDER", 1],
+    ["still sends one that would not [full]", "the note", 2],
+  ])("%s", async (_, object, count) => {
+    const box = sandboxFor(target)
+    try {
+      box.write({ "other/index.js": source }, box.root)
+      const { requests, code } = await playIn(box, target, {
+        plugins: [{ spec: path.join(box.root, "other") }],
+        prompt: `Write a note about ${SECRET}`,
+        turns: [{ text: `Now I'll write ${object}:` }],
+      })
+      expect(JSON.stringify(requests)).not.toContain(SECRET)
+      expect([requests.length, code]).toEqual([count, 0])
+    } finally {
+      box.remove()
+    }
+  })
 })

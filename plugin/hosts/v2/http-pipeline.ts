@@ -4,8 +4,9 @@ import type { Pipeline, RequestKind } from "../../pipeline/pipeline"
 import type { Send } from "../../pipeline/wire/read-reply"
 import { splitModelURL } from "../../pipeline/wire/request"
 import { RequestReader } from "../../pipeline/wire/request-reader"
-import type { Context, ModelCall } from "./api"
 import { usersTimeouts } from "./timeouts"
+import type { Context, ModelCall, RequestMessage } from "./api"
+import { revealsRedacted } from "./redaction"
 
 const MAX_OPEN_REQUESTS = 1000
 
@@ -23,12 +24,15 @@ export async function routeRequests(runtime: Runtime, host: Context, pipeline: P
   // Keyed by the request's session and kind, because a later hook may replace the request itself.
   const open = new Recent<string, (sent: Request, response: Response) => Promise<Response>>(MAX_OPEN_REQUESTS)
   const requests = new RequestReader()
+  // A step's messages, before any plugin's HTTP hook has changed them.
+  const drafts = new Recent<string, { messages: RequestMessage[] }>(MAX_OPEN_REQUESTS)
   const keyOf = ({ sessionID, kind }: ModelCall) => `${sessionID} ${kind}`
 
   async function start(event: ModelCall & { request: Request }): Promise<void> {
     // No hook reports a request that got no response.
     void open.delete(keyOf(event))?.(event.request, new Response(null, { status: 503 }))
     const { url, headers } = event.request
+    const draft = kindOf(event) === "step" ? drafts.delete(event.sessionID) : undefined
     const request = isRead(runtime, event) && requests.read(event.sessionID, await event.request.clone().text())
     if (!request) return
     const endpoint = { baseURL: splitModelURL(url).baseURL ?? url, headers }
@@ -48,7 +52,14 @@ export async function routeRequests(runtime: Runtime, host: Context, pipeline: P
     if (body === undefined) event.request = new Request("data:text/event-stream,")
     else if (body !== request.text) event.request = withBody(event.request, body)
     open.set(keyOf(event), (sent, response) => {
-      send = (again, signal) => sendAgain(sent, body, again, signal)
+      send = async (again, signal) => {
+        // No plugin's hooks see a second try, so it is not sent if one of them may have hidden something in the first.
+        const isChangedLater = (await sent.clone().text()) !== body
+        if (isChangedLater || revealsRedacted(draft?.messages ?? [], request.text, again)) {
+          throw new Error("Another plugin changes requests, so toolmend sends none.")
+        }
+        return sendAgain(sent, again, signal)
+      }
       answered.resolve(response)
       return reply
     })
@@ -59,18 +70,12 @@ export async function routeRequests(runtime: Runtime, host: Context, pipeline: P
     if (resume) event.response = await resume(event.request, event.response)
   }
 
+  await host.session.hook("context", (draft) => void drafts.set(draft.sessionID, draft))
   await host.session.hook("http.request", runtime.safely("request", start))
   await host.session.hook("http.response", runtime.safely("response", finish))
 }
 
-/** No plugin's hooks see this request. If one of them changed the first, perhaps to hide a secret, it is not sent. */
-async function sendAgain(
-  sent: Request,
-  first: string | undefined,
-  body: string,
-  signal: AbortSignal,
-): Promise<Response> {
-  if ((await sent.clone().text()) !== first) throw new Error("Another plugin changes requests, so toolmend sends none.")
+function sendAgain(sent: Request, body: string, signal: AbortSignal): Promise<Response> {
   // Bun's own timeout would end a long wait for the first token.
   return fetch(withBody(sent, body), { signal, timeout: false } as RequestInit)
 }
