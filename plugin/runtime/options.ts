@@ -23,7 +23,7 @@ export const optionsSchema = {
     mendRequests: on(
       "Send a request that the server rejects again in a shape that it takes, and wait for a slow server.",
     ),
-    includeProviders: names("Providers whose traffic is mended even though they do not look OpenAI-compatible.", []),
+    includeProviders: names("Providers whose traffic is repaired even though they do not look OpenAI-compatible.", []),
     excludeProviders: names("Providers whose traffic is left alone. Their arguments are still repaired.", []),
 
     fileGuard: on(

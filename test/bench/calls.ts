@@ -1,9 +1,9 @@
 import assert from "node:assert"
 import { execFileSync } from "node:child_process"
 import { jsonrepair } from "jsonrepair"
-import { mendCall } from "../../plugin/features/calls/mend-call"
+import { repairCall } from "../../plugin/features/calls/repair-call"
 import { eventsOf, type Turn } from "../../scripts/sandbox/scripted-model"
-import { streamOf } from "../support/mend"
+import { streamOf } from "../support/repair"
 import { pipelineWith } from "../support/pipeline"
 import { builtInTools, requestOffering } from "../support/tools"
 import { race } from "./timing"
@@ -17,8 +17,8 @@ const valid = (size: number) => JSON.stringify({ filePath: "a.ts", content: sour
 /** Raw line breaks, a bare key and a trailing comma. */
 const broken = (size: number) => `{filePath: "a.ts", "content": "${source(size).replace(/["\\]/g, "\\$&")}",}`
 
-function mend(text: string, outcome: string) {
-  assert.equal(mendCall({ name: "write", arguments: text }, builtInTools).outcome, outcome)
+function repair(text: string, outcome: string) {
+  assert.equal(repairCall({ name: "write", arguments: text }, builtInTools).outcome, outcome)
 }
 
 function networkPieces(turn: Turn, eventsInAPiece: number) {
@@ -39,7 +39,7 @@ async function merelyParse(pieces: Uint8Array[]) {
   }
 }
 
-async function mendStream(pieces: Uint8Array[]) {
+async function repairStream(pieces: Uint8Array[]) {
   const { respond, logged } = pipelineWith()
   const reader = (await respond(requestOffering(), async () => new Response(streamOf(pieces)))).body!.getReader()
   while (!(await reader.read()).done);
@@ -59,12 +59,12 @@ async function ratios() {
   assert.equal(JSON.parse(jsonrepair(damaged)).content, source(MB))
   const [check, parse] = await race(
     101,
-    () => mend(whole, "unchanged"),
+    () => repair(whole, "unchanged"),
     () => JSON.parse(whole),
   )
   const [repair, rival] = await race(
     5,
-    () => mend(damaged, "repaired"),
+    () => repair(damaged, "repaired"),
     () => jsonrepair(damaged),
   )
   const rows = [
@@ -77,7 +77,7 @@ async function ratios() {
       const pieces = networkPieces(turn, events)
       const [ours, plain] = await race(
         15,
-        () => mendStream(pieces),
+        () => repairStream(pieces),
         () => merelyParse(pieces),
       )
       rows.push(row(`100 KB ${name}, ${events} event(s) a read : parsing events`, ours, plain, "<= 2"))
@@ -89,17 +89,17 @@ async function ratios() {
 const WORKLOADS: Record<string, (size: number) => () => unknown> = {
   "broken write": (size) => {
     const text = broken(size)
-    return () => mend(text, "repaired")
+    return () => repair(text, "repaired")
   },
   "todo list with wrong keys": (size) => {
     const item = '{task: "Count the notes and check the answer", state: "pending"},'
     const call = { name: "todowrite", arguments: `{todos: [${item.repeat(size / item.length)}]}` }
-    return () => assert.equal(mendCall(call, builtInTools).outcome, "repaired")
+    return () => assert.equal(repairCall(call, builtInTools).outcome, "repaired")
   },
   "write as Qwen text": (size) => {
     const text = `<function=write>\n<parameter=filePath>\na.ts\n</parameter>\n<parameter=content>\n${source(size)}\n</parameter>\n</function>`
     const pieces = eventsOf({ text }, "call", 1000)
-    return () => mendStream(pieces.map((piece) => Buffer.from(piece)))
+    return () => repairStream(pieces.map((piece) => Buffer.from(piece)))
   },
 }
 

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util"
 import Ajv from "ajv"
-import { mendCall } from "../../plugin/features/calls/mend-call"
+import { repairCall } from "../../plugin/features/calls/repair-call"
 import { cases, type Case } from "../support/cases"
 import { installOnce } from "../support/install-once.js"
 import { builtInSchemas, builtInTools } from "../support/tools"
@@ -24,7 +24,7 @@ async function coercers(): Promise<Record<string, Coercer>> {
       validateToolArguments({ name, parameters: builtInSchemas[name] }, { name, arguments: parseJsonWithRepair(text) }),
     "@ai-sdk-tool/parser": (name, text) => coerceBySchema(relaxed.parse(text), builtInSchemas[name]),
     toolmend(name, text) {
-      const verdict = mendCall({ name, arguments: text }, builtInTools)
+      const verdict = repairCall({ name, arguments: text }, builtInTools)
       if (verdict.outcome === "refused") throw new Error(verdict.message)
       return JSON.parse(verdict.outcome === "repaired" ? verdict.calls[0].arguments : text)
     },

@@ -8,7 +8,7 @@ export interface StreamedCall {
   name: string
   arguments: string
   extras: Record<string, unknown>
-  /** The faults of the stream that were mended for it. */
+  /** The faults of the stream that were repaired for it. */
   faults: Set<string>
 }
 

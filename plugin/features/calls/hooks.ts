@@ -1,6 +1,6 @@
 import type { ToolCall } from "../../pipeline/session"
 import type { Runtime } from "../../runtime/runtime"
-import { mendParsedCall, type Verdict } from "./mend-call"
+import { repairParsedCall, type Verdict } from "./repair-call"
 import { CallState } from "./state"
 
 /** Hears of each refusal, and may give a warning to add to it. A costly call took a whole generation to write. */
@@ -23,7 +23,7 @@ export function checkInHook(
   const tool = tools.get(call.tool)
   if (!tool) return undefined
   state.refusals.delete(id)
-  const verdict = mendParsedCall(args, tool, tools)
+  const verdict = repairParsedCall(args, tool, tools)
   session.called(recordVerdict(runtime, call, verdict, onRefusal))
   if (verdict.outcome !== "repaired") return undefined
   const repaired = JSON.parse(verdict.calls[0]?.arguments ?? "") as object

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto"
-import { mendCall, type Verdict } from "./mend-call"
+import { repairCall, type Verdict } from "./repair-call"
 import { cutOff } from "./refusal"
 import type { Change } from "./rules/apply-rules"
 import { unrunnableCall } from "./unrunnable-call"
@@ -28,7 +28,7 @@ export function newCallId(): string {
   return `c${randomBytes(4).toString("hex")}`
 }
 
-/** Decides a call. `earlier` is what the stream has already mended about it. */
+/** Decides a call. `earlier` is what the stream has already repaired about it. */
 export function settle(
   call: StreamedCall,
   tools: Tools,
@@ -40,7 +40,7 @@ export function settle(
   const asItCame: Verdict = wasCut
     ? { outcome: "refused", kind: "cut-off", tool: undefined, message: `${cutOff().message}.` }
     : { outcome: "unchanged", empty: false }
-  let verdict = runtime.guard("stream", () => mendCall(call, tools, wasCut)) ?? asItCame
+  let verdict = runtime.guard("stream", () => repairCall(call, tools, wasCut)) ?? asItCame
   let calls: Call[] = [{ name: call.name, arguments: call.arguments }]
   if (verdict.outcome === "refused") {
     const refused = verdict

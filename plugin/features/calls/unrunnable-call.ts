@@ -1,4 +1,4 @@
-import { mendParsedCall, type Refused } from "./mend-call"
+import { repairParsedCall, type Refused } from "./repair-call"
 import { missingKeys } from "./rules/rule"
 import { Scanner } from "./json/scanner"
 import type { Tool, Tools } from "./tools"
@@ -30,7 +30,7 @@ export function unrunnableCall(call: Call, { tool, kind }: Refused, tools: Tools
     (value instanceof Literal || (typeof value === "string" && value.length + key.length <= MAX_KEPT_CHARACTERS))
   const kept: Members = new Map(kind === "missing" ? received : received.filter(isShort))
   if (missingKeys(kept, tool.schema).length === 0) kept.delete(tool.schema.required?.at(-1) ?? "")
-  const isStillRefused = mendParsedCall(toPlain(kept), tool, tools).outcome === "refused"
+  const isStillRefused = repairParsedCall(toPlain(kept), tool, tools).outcome === "refused"
   return { name: tool.name, arguments: isStillRefused ? toJson(kept) : "{}" }
 }
 

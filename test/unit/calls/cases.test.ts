@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test"
-import { mendCall } from "../../../plugin/features/calls/mend-call"
+import { repairCall } from "../../../plugin/features/calls/repair-call"
 import { cases, turnOf } from "../../support/cases"
-import { mendTurn } from "../../support/mend"
+import { repairTurn } from "../../support/repair"
 import { builtInTools } from "../../support/tools"
 import { ask } from "../retry/ask"
 
@@ -13,7 +13,7 @@ describe.each(cases.map((item) => [item.id, item] as const))("%s", (_, item) => 
       const { calls } = await ask([turnOf(item)], { chunk })
       return expect(calls.map((call) => ({ tool: call.name, args: JSON.parse(call.arguments) }))).toEqual(wanted.calls)
     }
-    const got = await mendTurn(turnOf(item), { chunk })
+    const got = await repairTurn(turnOf(item), { chunk })
     expect(got.failures).toEqual([])
     if (item.kind === "valid-odd") {
       expect(got.calls).toMatchObject([item.call!])
@@ -29,6 +29,6 @@ describe.each(cases.map((item) => [item.id, item] as const))("%s", (_, item) => 
       expect(got.refusals.join()).toContain(word)
     }
     // What stands in for the call in the history cannot run either.
-    expect(got.calls.map((call) => mendCall(call, builtInTools).outcome)).toEqual(["refused"])
+    expect(got.calls.map((call) => repairCall(call, builtInTools).outcome)).toEqual(["refused"])
   })
 })

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test"
 import Ajv from "ajv"
 import fc from "fast-check"
-import { mendCall } from "../../../plugin/features/calls/mend-call"
+import { repairCall } from "../../../plugin/features/calls/repair-call"
 import { readArguments } from "../../../plugin/features/calls/json/read-arguments"
 import { fits } from "../../../plugin/runtime/json-schema"
 import { unrunnableCall } from "../../../plugin/features/calls/unrunnable-call"
@@ -11,13 +11,13 @@ import { anyCall, hardText, runs, validCall } from "../../support/arbitraries"
 import { builtInSchemas, builtInTools, object, offering } from "../../support/tools"
 
 const ajv = new Ajv({ strict: false })
-const mend = (name: string, text: string) => mendCall({ name, arguments: text }, builtInTools)
+const repair = (name: string, text: string) => repairCall({ name, arguments: text }, builtInTools)
 const layout = fc.constantFrom(0, 1, "\t")
 
 test("a valid call is unchanged, whatever its content", () => {
   fc.assert(
     fc.property(validCall, layout, ({ name, args }, indent) => {
-      expect(mend(name, JSON.stringify(args, null, indent))).toEqual({ outcome: "unchanged", empty: false })
+      expect(repair(name, JSON.stringify(args, null, indent))).toEqual({ outcome: "unchanged", empty: false })
     }),
     runs,
   )
@@ -73,7 +73,7 @@ test("the scanner agrees with JSON.parse on valid JSON", () => {
 test("a repaired call satisfies its schema and needs no second repair; a refused one leaves nothing runnable", () => {
   fc.assert(
     fc.property(anyCall, (call) => {
-      const verdict = mendCall(call, builtInTools)
+      const verdict = repairCall(call, builtInTools)
       if (verdict.outcome === "refused") {
         const left = unrunnableCall(call, verdict, builtInTools)
         expect(left.name in builtInSchemas && ajv.validate(builtInSchemas[left.name], JSON.parse(left.arguments))).toBe(
@@ -82,7 +82,7 @@ test("a repaired call satisfies its schema and needs no second repair; a refused
       }
       for (const { name, arguments: text } of verdict.outcome === "repaired" ? verdict.calls : []) {
         expect(ajv.validate(builtInSchemas[name], JSON.parse(text))).toBe(true)
-        expect(mend(name, text).outcome).toBe("unchanged")
+        expect(repair(name, text).outcome).toBe("unchanged")
       }
     }),
     runs,
@@ -100,7 +100,7 @@ test("file text survives every repair around it", () => {
   ]
   fc.assert(
     fc.property(hardText, fc.constantFrom(...damages), (content, damage) => {
-      const verdict = mend("write_file", damage({ path: "a.txt", file_text: content }))
+      const verdict = repair("write_file", damage({ path: "a.txt", file_text: content }))
       expect(verdict).toMatchObject({ calls: [{ arguments: JSON.stringify({ filePath: "a.txt", content }) }] })
     }),
     runs,
@@ -113,10 +113,10 @@ test("a call that is cut anywhere is refused as cut off", () => {
       const once = JSON.stringify(args, null, indent)
       const text = isEncodedTwice ? JSON.stringify(once) : once
       for (let length = 1; length < text.length; length++) {
-        const verdict = mend(name, text.slice(0, length))
+        const verdict = repair(name, text.slice(0, length))
         if (verdict.outcome !== "refused" || verdict.kind !== "cut-off") throw new Error(text.slice(0, length))
       }
-      expect(mendCall({ name, arguments: text }, builtInTools, true)).toMatchObject({ kind: "cut-off" })
+      expect(repairCall({ name, arguments: text }, builtInTools, true)).toMatchObject({ kind: "cut-off" })
     }),
     { ...runs, numRuns: Math.ceil(runs.numRuns / 4) },
   )
@@ -165,12 +165,12 @@ test("for any tool's schema, we judge as ajv does, and a repair satisfies it", (
       expect(fits(args, parameters)).toBe(isValid(args))
 
       const tools = offering({ custom: parameters })
-      const verdict = mendCall({ name: "custom", arguments: JSON.stringify(args) }, tools)
+      const verdict = repairCall({ name: "custom", arguments: JSON.stringify(args) }, tools)
       if (isValid(args)) expect(verdict.outcome).toBe("unchanged")
       expect(verdict.outcome).not.toBe("refused")
       for (const call of verdict.outcome === "repaired" ? verdict.calls : []) {
         expect(isValid(JSON.parse(call.arguments))).toBe(true)
-        expect(mendCall(call, tools).outcome).toBe("unchanged")
+        expect(repairCall(call, tools).outcome).toBe("unchanged")
       }
     }),
     runs,

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test"
 import { pipelineWith } from "../../support/pipeline"
 import { eventsOf } from "../../../scripts/sandbox/scripted-model"
-import { mendPieces, mendTurn, readReply, startMending } from "../../support/mend"
+import { repairPieces, repairTurn, readReply, startRepairing } from "../../support/repair"
 import { requestOffering } from "../../support/tools"
 import { CallState } from "../../../plugin/features/calls/state"
 
@@ -21,7 +21,7 @@ async function live() {
     start: (controller) => void (server = controller),
     cancel: (reason) => void (state.cancelled = reason),
   })
-  const reader = (await startMending(body)).response.body!.getReader()
+  const reader = (await startRepairing(body)).response.body!.getReader()
   const next = async () => Buffer.from((await reader.read()).value!).toString()
   const send = (text: string) => (server.enqueue(Buffer.from(text)), next())
   return { send, next, reader, state, fail: (error: Error) => server.error(error) }
@@ -90,14 +90,14 @@ describe("deltas", () => {
     ],
     ["the older function_call", [{ function_call: { name: "read", arguments: A } }], [read("a")]],
   ])("%s", async (_, deltas, expected) => {
-    const { runs, calls, finish, refusals } = await mendTurn({ deltas })
+    const { runs, calls, finish, refusals } = await repairTurn({ deltas })
     expect({ runs, finish, refusals }).toEqual({ runs: expected as any, finish: "tool_calls", refusals: [] })
     expect(new Set(calls.map(({ id }) => id).filter(Boolean)).size).toBe(calls.length)
   })
 
   test("arguments sent as an object keep a number's spelling", async () => {
     const sent = event(piece({ index: 0, id: "a" }, "write", { filePath: "a", content: 7 })).replace("7", "1.10")
-    expect((await mendPieces([sent])).runs[0].args.content).toBe("1.10")
+    expect((await repairPieces([sent])).runs[0].args.content).toBe("1.10")
   })
 })
 
@@ -110,7 +110,7 @@ describe("a cut", () => {
     { finish: "repetition" },
     { completionTokens: 32000 },
   ])("%j stops the last call only", async (end) => {
-    const { runs, refusals } = await mendTurn({ calls, ...end })
+    const { runs, refusals } = await repairTurn({ calls, ...end })
     expect([runs, refusals]).toEqual([[read("a")], [expect.stringContaining("cut off")]])
     expect(refusals[0]).toContain("Send only this call again")
   })
@@ -119,7 +119,7 @@ describe("a cut", () => {
     const events = eventsOf({ calls, finish: "length" }).map((each) =>
       each.replace("{", '{"system_fingerprint":"fp_ollama",'),
     )
-    expect((await mendPieces(events)).runs).toEqual([read("a")])
+    expect((await repairPieces(events)).runs).toEqual([read("a")])
   })
 
   test.each([
@@ -138,7 +138,7 @@ describe("a cut", () => {
   })
 
   test("one token short of the limit is none", async () => {
-    expect((await mendTurn({ calls, completionTokens: 31999 })).runs).toHaveLength(2)
+    expect((await repairTurn({ calls, completionTokens: 31999 })).runs).toHaveLength(2)
   })
 
   test("an event that does not parse may have held part of a call", async () => {
@@ -148,7 +148,7 @@ describe("a cut", () => {
       5,
     )
     events[8] = `${events[8].slice(0, 60)}\n\n`
-    expect((await mendPieces(events)).runs).toEqual([])
+    expect((await repairPieces(events)).runs).toEqual([])
   })
 })
 
@@ -161,28 +161,28 @@ describe("calls written as text", () => {
     ],
     ["the user's message", "user", [{ text: `What does ${HERMES} do?` }]],
   ])("are not run as an echo of %s", async (_, role, content) => {
-    const got = await mendTurn({ text: HERMES }, { request: { ...requestOffering(), messages: [{ role, content }] } })
+    const got = await repairTurn({ text: HERMES }, { request: { ...requestOffering(), messages: [{ role, content }] } })
     expect([got.runs, got.text]).toEqual([[], HERMES])
   })
 
   test("are not run beside a real call", async () => {
-    const got = await mendTurn({ text: HERMES, calls: [{ name: "read", args: B }] })
+    const got = await repairTurn({ text: HERMES, calls: [{ name: "read", args: B }] })
     expect([got.runs, got.text]).toEqual([[read("b")], HERMES])
   })
 
   test("leave the prose before them, and no markup", async () => {
-    expect(await mendTurn({ text: `Looking.\n${HERMES}` }, { chunk: 2 })).toMatchObject({
+    expect(await repairTurn({ text: `Looking.\n${HERMES}` }, { chunk: 2 })).toMatchObject({
       text: "Looking.\n",
       runs: [read("a")],
     })
   })
 
   test("can be switched off", async () => {
-    expect((await mendTurn({ text: HERMES }, { textCalls: false })).runs).toEqual([])
-    expect((await mendTurn({ text: HERMES }, { request: { ...requestOffering(), tool_choice: "none" } })).runs).toEqual(
-      [],
-    )
-    const bare = await mendTurn({ text: `{"name": "read", "arguments": ${A}}` }, { bareJsonCalls: "none" })
+    expect((await repairTurn({ text: HERMES }, { textCalls: false })).runs).toEqual([])
+    expect(
+      (await repairTurn({ text: HERMES }, { request: { ...requestOffering(), tool_choice: "none" } })).runs,
+    ).toEqual([])
+    const bare = await repairTurn({ text: `{"name": "read", "arguments": ${A}}` }, { bareJsonCalls: "none" })
     expect([bare.runs, bare.withheld]).toEqual([[], ["read"]])
   })
 })
@@ -225,7 +225,7 @@ describe("as without us", () => {
     const last = { choices: [{ index: 0, delta: {}, finish_reason: "tool_calls", stop_reason: 7 }], timings: { n: 1 } }
     const usage = { choices: [], usage: { prompt_tokens: 5, cost: 1 } }
     const data = [last, usage].map((each) => `data: ${JSON.stringify(each)}\n\n`)
-    const { raw, chunks } = await mendPieces([
+    const { raw, chunks } = await repairPieces([
       ": ping\n\n",
       event({ ...signed, refusal: "r" }),
       ...data,
@@ -248,7 +248,7 @@ describe("as without us", () => {
     'data:{"object":"error","message":"out of memory"}',
     'error: {"message":"out of memory"}',
   ])("%s arrives, and no held call with it", async (error) => {
-    const { raw } = await mendPieces([
+    const { raw } = await repairPieces([
       event(piece({ index: 0, id: "a" }, "Read", A)),
       `${error}\n\n`,
       "data: [DONE]\n\n",
@@ -282,11 +282,11 @@ test("when our own code fails, a call goes on as it came, unless it was cut", as
   }
   const request = requestOffering({ read: trap })
   const calls = [{ name: "read", args: '{"path":"a"}' }]
-  expect(await mendTurn({ calls }, { request })).toMatchObject({
+  expect(await repairTurn({ calls }, { request })).toMatchObject({
     runs: [{ args: { path: "a" } }],
     failures: expect.arrayContaining([expect.any(TypeError)]),
   })
-  expect(await mendTurn({ calls, finish: "length" }, { request })).toMatchObject({
+  expect(await repairTurn({ calls, finish: "length" }, { request })).toMatchObject({
     runs: [],
     calls: [{ name: "invalid" }],
   })

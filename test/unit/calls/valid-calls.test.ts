@@ -2,7 +2,7 @@ import { expect, test } from "bun:test"
 import Ajv from "ajv"
 import fc from "fast-check"
 import { TEMPLATE_TOKEN } from "../../../plugin/features/calls/json/tagged-arguments"
-import { mendCall, mendParsedCall } from "../../../plugin/features/calls/mend-call"
+import { repairCall, repairParsedCall } from "../../../plugin/features/calls/repair-call"
 import { hardText, runs } from "../../support/arbitraries"
 import { builtInSchemas, builtInTools, offering } from "../../support/tools"
 
@@ -75,8 +75,8 @@ test("a call of an MCP or custom tool that fits its schema is never touched", ()
       expect(ajv.validate(schema, args)).toBe(true)
       ajv.removeSchema(schema)
       const tools = offering({ ...builtInSchemas, custom: schema })
-      expect(mendCall({ name: "custom", arguments: JSON.stringify(args) }, tools).outcome).toBe("unchanged")
-      expect(mendParsedCall(args, tools.get("custom")!, tools).outcome).toBe("unchanged")
+      expect(repairCall({ name: "custom", arguments: JSON.stringify(args) }, tools).outcome).toBe("unchanged")
+      expect(repairParsedCall(args, tools.get("custom")!, tools).outcome).toBe("unchanged")
     }),
     runs,
   )
@@ -95,7 +95,7 @@ test.each(Object.entries(builtInSchemas))("nor is one of %s that has only declar
   fc.assert(
     fc.property(valid, (args) => {
       expect(ajv.validate(schema, args)).toBe(true)
-      expect(mendCall({ name, arguments: JSON.stringify(args) }, builtInTools).outcome).toBe("unchanged")
+      expect(repairCall({ name, arguments: JSON.stringify(args) }, builtInTools).outcome).toBe("unchanged")
     }),
     { ...runs, numRuns: Math.ceil(runs.numRuns / 5) },
   )

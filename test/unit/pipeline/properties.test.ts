@@ -2,7 +2,7 @@ import { expect, test } from "bun:test"
 import fc from "fast-check"
 import { eventsOf, type Turn } from "../../../scripts/sandbox/scripted-model"
 import { anyCall, anyText, hardText, runs, validCall } from "../../support/arbitraries"
-import { mendPieces, mendTurn } from "../../support/mend"
+import { repairPieces, repairTurn } from "../../support/repair"
 
 const anyTurn: fc.Arbitrary<Turn> = fc.oneof(
   anyText.map((text) => ({ text })),
@@ -32,7 +32,7 @@ test("a valid call's arguments come out byte for byte", async () => {
       fc.integer({ min: 1, max: 40 }),
       async ({ name, args }, indent, chunk) => {
         const text = JSON.stringify(args, null, indent)
-        const { calls } = await mendTurn({ calls: [{ name, args: text }] }, { chunk })
+        const { calls } = await repairTurn({ calls: [{ name, args: text }] }, { chunk })
         expect(calls).toEqual([{ id: "call_0", name, arguments: text }])
       },
     ),
@@ -43,8 +43,8 @@ test("a valid call's arguments come out byte for byte", async () => {
 test("the size of the model's pieces never changes the result, and text is lost only to a call", async () => {
   await fc.assert(
     fc.asyncProperty(anyTurn, fc.integer({ min: 1, max: 12 }), async (turn, chunk) => {
-      const whole = await mendTurn(turn)
-      expect(essence(await mendTurn(turn, { chunk }))).toEqual({ ...essence(whole), failures: [] })
+      const whole = await repairTurn(turn)
+      expect(essence(await repairTurn(turn, { chunk }))).toEqual({ ...essence(whole), failures: [] })
       const [sent, shown] = [turn.text ?? turn.reasoning!, whole.text + whole.reasoning]
       expect(whole.calls.length > 0 && !turn.calls?.length ? sent.slice(0, shown.length) : sent).toBe(shown)
     }),
@@ -61,7 +61,7 @@ test("nor do line endings or the network's pieces, inside a character too", asyn
       for (let at = 0; at < bytes.length; at += pieces.at(-1)!.length) {
         pieces.push(bytes.subarray(at, at + sizes[pieces.length % sizes.length]))
       }
-      expect(essence(await mendPieces(pieces))).toEqual(essence(await mendTurn(turn, { chunk: 30 })))
+      expect(essence(await repairPieces(pieces))).toEqual(essence(await repairTurn(turn, { chunk: 30 })))
     }),
     { ...runs, numRuns: Math.ceil(runs.numRuns / 3) },
   )
@@ -82,7 +82,7 @@ const content = hardText.filter((text) => !/<\/parameter>|<\/arg_value>|<\|"\|>/
 test("a call written as text writes exactly its content, or nothing", async () => {
   await fc.assert(
     fc.asyncProperty(fc.constantFrom(...FORMATS), content, async (format, content) => {
-      const { runs } = await mendTurn({ text: format("a.txt", content) }, { chunk: 5 })
+      const { runs } = await repairTurn({ text: format("a.txt", content) }, { chunk: 5 })
       const isClear = !/<parameter=|arg_key>/.test(content)
       if (isClear || runs.length) expect(runs).toEqual([{ tool: "write", args: { filePath: "a.txt", content } }])
     }),
@@ -94,7 +94,7 @@ test("and it never runs when it is cut, even if the server says that it is whole
   await fc.assert(
     fc.asyncProperty(fc.constantFrom(...FORMATS), content, fc.nat(), async (format, content, cut) => {
       const text = format("a.txt", content)
-      expect((await mendTurn({ text: text.slice(0, cut % text.length), finish: "stop" })).runs).toEqual([])
+      expect((await repairTurn({ text: text.slice(0, cut % text.length), finish: "stop" })).runs).toEqual([])
     }),
     runs,
   )

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test"
 import fc from "fast-check"
 import { eventsOf } from "../../../scripts/sandbox/scripted-model"
-import { readReply, streamOf } from "../../support/mend"
+import { readReply, streamOf } from "../../support/repair"
 import { pipelineWith } from "../../support/pipeline"
 import { requestOffering } from "../../support/tools"
 

@@ -1,6 +1,6 @@
 import { expect } from "bun:test"
 import { eventsOf, type Turn } from "../../../scripts/sandbox/scripted-model"
-import { readReply } from "../../support/mend"
+import { readReply } from "../../support/repair"
 import { pipelineWith } from "../../support/pipeline"
 import { requestOffering } from "../../support/tools"
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test"
 import { eventsOf, type Turn } from "../../../scripts/sandbox/scripted-model"
-import { readReply } from "../../support/mend"
+import { readReply } from "../../support/repair"
 import { pipelineWith } from "../../support/pipeline"
 import { requestOffering } from "../../support/tools"
 import { CallState } from "../../../plugin/features/calls/state"

@@ -29,7 +29,7 @@ import {
 
 export type RepairKind = "name" | "key" | "shape" | "syntax" | "stream" | "text-call"
 
-/** One thing that was mended. `what` is a rule's name or a renamed key, never a value. */
+/** One thing that was repaired. `what` is a rule's name or a renamed key, never a value. */
 export interface Change {
   kind: RepairKind
   what: string
@@ -67,7 +67,7 @@ type Place = Omit<Site, "record">
 
 /** Applies the rules to a call's arguments, at every depth, and adds what they did to `changes`. */
 export function applyRules(args: Tree, tool: Tool, tools: Tools, schema: Schema, changes: Change[]): Tree {
-  return mend(args, { tool, tools, schema, isRoot: true }, changes)
+  return repair(args, { tool, tools, schema, isRoot: true }, changes)
 }
 
 /** Whether a call needs no rule, as most do not. Only two rules apply to scalars that fit under declared keys. */
@@ -83,15 +83,15 @@ export function needsNoRule(args: Members, tool: Tool, tools: Tools, schema: Sch
   return true
 }
 
-function mend(value: Tree, place: Place, changes: Change[]): Tree {
+function repair(value: Tree, place: Place, changes: Change[]): Tree {
   const { anyOf, oneOf } = place.schema
   const branches = anyOf ?? oneOf
-  if (branches && !place.schema.properties) return mendUnion(value, place, branches, changes)
+  if (branches && !place.schema.properties) return repairUnion(value, place, branches, changes)
   for (let round = 0; round < 2 * MAX_DEPTH; round++) {
     // We know nothing of another's tool but its schema, so what fits that is right.
     if (!place.tool.builtIn && treeFits(value, place.schema)) return value
-    const next = applyFirst(value, place, changes) ?? mendChildren(value, place, changes)
-    // A mended child can open the way for a rule here: "-1" must be a number before it can mean "no timeout".
+    const next = applyFirst(value, place, changes) ?? repairChildren(value, place, changes)
+    // A repaired child can open the way for a rule here: "-1" must be a number before it can mean "no timeout".
     if (next === undefined) return value
     value = next
   }
@@ -111,33 +111,33 @@ function applyFirst(value: Tree, place: Place, changes: Change[]): Tree | undefi
 }
 
 /** `undefined` when no child changed. */
-function mendChildren(value: Tree, { tool, tools, schema }: Place, changes: Change[]): Tree | undefined {
+function repairChildren(value: Tree, { tool, tools, schema }: Place, changes: Change[]): Tree | undefined {
   const before = changes.length
   const inner = { tool, tools, isRoot: false }
   const { items, additionalProperties } = schema
   let next: Tree | undefined
-  if (Array.isArray(value) && items) next = value.map((item) => mend(item, { ...inner, schema: items }, changes))
+  if (Array.isArray(value) && items) next = value.map((item) => repair(item, { ...inner, schema: items }, changes))
   if (value instanceof Map) {
     next = new Map(value)
     for (const [key, member] of value) {
       const declared = propertyOf(schema, key) ?? additionalProperties
       if (typeof declared === "object")
-        next.set(key, mend(member, { ...inner, schema: declared, key, parent: value }, changes))
+        next.set(key, repair(member, { ...inner, schema: declared, key, parent: value }, changes))
     }
   }
   return changes.length > before ? next : undefined
 }
 
-/** A union is mended only when every branch that can be met leads to the same value. */
-function mendUnion(value: Tree, place: Place, branches: readonly Schema[], changes: Change[]): Tree {
+/** A union is repaired only when every branch that can be met leads to the same value. */
+function repairUnion(value: Tree, place: Place, branches: readonly Schema[], changes: Change[]): Tree {
   if (treeFits(value, place.schema)) return value
   const readings = branches.flatMap((schema) => {
     const own: Change[] = []
-    const mended = mend(value, { ...place, schema }, own)
-    return treeFits(mended, place.schema) ? [{ mended, own }] : []
+    const repaired = repair(value, { ...place, schema }, own)
+    return treeFits(repaired, place.schema) ? [{ repaired, own }] : []
   })
   const [first] = readings
-  if (!first || readings.some(({ mended }) => !same(mended, first.mended))) return value
+  if (!first || readings.some(({ repaired }) => !same(repaired, first.repaired))) return value
   for (const change of first.own) changes.push(change)
-  return first.mended
+  return first.repaired
 }

@@ -16,7 +16,7 @@ export interface Site {
 }
 
 /**
- * Gives the mended value, or `undefined` when the rule does not apply, as it must not on its own result.
+ * Gives the repaired value, or `undefined` when the rule does not apply, as it must not on its own result.
  * It never changes its input. It throws a `Refusal` when it finds two readings.
  */
 export type Rule = (value: Tree, site: Site) => Tree | undefined

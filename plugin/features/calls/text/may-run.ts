@@ -4,7 +4,7 @@ import { forbidsAction, handsOverToUser } from "../../../pipeline/users-move"
 import type { Call } from "../../../pipeline/wire/events"
 import type { ModelRequest } from "../../../pipeline/wire/request"
 import type { Settings } from "../../../runtime/options"
-import { mendCall } from "../mend-call"
+import { repairCall } from "../repair-call"
 import type { Tools } from "../tools"
 import type { WrittenCall } from "./parser"
 
@@ -42,7 +42,7 @@ export function decide(markup: Markup, step: Step, tools: Tools, policy: Setting
 
   const calls: Call[] = []
   for (const written of markup.calls) {
-    const verdict = mendCall(written, tools)
+    const verdict = repairCall(written, tools)
     // JSON that fits no tool is data, and markup for an unknown tool amid prose is an example.
     if (verdict.outcome === "refused" && !written.marked) return { action: "leave" }
     if (verdict.outcome === "refused" && !verdict.tool)

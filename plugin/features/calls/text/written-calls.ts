@@ -4,7 +4,7 @@ import { endsInsideThought, spokenPart } from "../../../pipeline/thoughts"
 import type { Call, Event, Text } from "../../../pipeline/wire/events"
 import { withText } from "../../../pipeline/wire/make-events"
 import type { Runtime } from "../../../runtime/runtime"
-import { mendCall } from "../mend-call"
+import { repairCall } from "../repair-call"
 import type { Tools } from "../tools"
 import { TextCallDetector } from "./detector"
 import { decide, type Markup, type Step } from "./may-run"
@@ -55,7 +55,7 @@ export class WrittenCalls {
     const { text } = this.detectors.text
     // Ollama quotes gpt-oss's arguments without the name, from a channel that holds nothing but calls.
     const nameless = { name: "", arguments: quote, source: quote, marked: true, fenced: false }
-    if (quote.startsWith("{") && mendCall(nameless, this.tools).outcome === "repaired") {
+    if (quote.startsWith("{") && repairCall(nameless, this.tools).outcome === "repaired") {
       return this.judge(endingIn([nameless], text, false))
     }
     const detector = new TextCallDetector()

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test"
 import { explainInvalid } from "../../../plugin/features/calls/explain"
-import { mendCall, mendParsedCall } from "../../../plugin/features/calls/mend-call"
+import { repairCall, repairParsedCall } from "../../../plugin/features/calls/repair-call"
 import { unrunnableCall } from "../../../plugin/features/calls/unrunnable-call"
 import { builtInSchemas, builtInTools, object, offering } from "../../support/tools"
 
@@ -8,7 +8,7 @@ const text = { type: "string" }
 const json = (args: unknown) => (typeof args === "string" ? args : JSON.stringify(args))
 
 function outcome(name: string, args: unknown, tools = builtInTools) {
-  const verdict = mendCall({ name, arguments: json(args) }, tools)
+  const verdict = repairCall({ name, arguments: json(args) }, tools)
   if (verdict.outcome === "refused") return `refused ${verdict.kind}`
   return verdict.outcome === "unchanged"
     ? "unchanged"
@@ -66,7 +66,7 @@ describe("MCP and custom tools", () => {
     ["a synonym fills a required key", "docs_search", { q: "a" }, 'docs_search {"query":"a"}'],
     ["a synonym fills no optional key", "docs_search", { query: "a", cwd: "b" }, "unchanged"],
     [
-      "in a call that misses its schema, case style is mended on any key",
+      "in a call that misses its schema, case style is repaired on any key",
       "docs_search",
       { Query: "a", max_age: "1.50" },
       'docs_search {"query":"a","maxAge":1.50}',
@@ -102,7 +102,7 @@ describe("MCP and custom tools", () => {
 
   test("a refused call is left with no tool to reach", () => {
     const call = { name: "docs_search", arguments: '{"query": "a' }
-    expect(unrunnableCall(call, mendCall(call, tools) as any, tools).name).toBe("invalid")
+    expect(unrunnableCall(call, repairCall(call, tools) as any, tools).name).toBe("invalid")
   })
 })
 
@@ -155,17 +155,17 @@ describe("limits", () => {
 })
 
 test("a number that the host has parsed is not turned into text, since its spelling is lost", () => {
-  const mend = (args: object) => mendParsedCall(args, builtInTools.get("write")!, builtInTools)
-  expect(mend({ filePath: "a", content: 1.1 })).toMatchObject({ outcome: "refused" })
-  expect(mend({ filePath: "a.json", content: { id: 2 ** 64 } })).toMatchObject({ outcome: "refused" })
+  const repair = (args: object) => repairParsedCall(args, builtInTools.get("write")!, builtInTools)
+  expect(repair({ filePath: "a", content: 1.1 })).toMatchObject({ outcome: "refused" })
+  expect(repair({ filePath: "a.json", content: { id: 2 ** 64 } })).toMatchObject({ outcome: "refused" })
 })
 
 test("a member that is undefined is no member", () => {
   const args = { description: "a", prompt: "b", subagent_type: "c", command: undefined }
-  expect(mendParsedCall(args, builtInTools.get("task")!, builtInTools).outcome).toBe("unchanged")
+  expect(repairParsedCall(args, builtInTools.get("task")!, builtInTools).outcome).toBe("unchanged")
 })
 
 test("a damaged key stays out of the log", () => {
-  const verdict = mendCall({ name: "bash", arguments: json({ "bash\n<arg_key>command": "ls" }) }, builtInTools)
+  const verdict = repairCall({ name: "bash", arguments: json({ "bash\n<arg_key>command": "ls" }) }, builtInTools)
   expect(verdict).toMatchObject({ changes: [{ what: "?->command" }] })
 })

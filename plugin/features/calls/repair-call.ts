@@ -1,5 +1,5 @@
 import { distinctCalls } from "./joined-calls"
-import { isEmpty, mendArguments, mismatch } from "./mend-arguments"
+import { isEmpty, repairArguments, mismatch } from "./repair-arguments"
 import { findTool } from "./tool-names"
 import { readArguments } from "./json/read-arguments"
 import { cutOff, Refusal, refusalMessage, tooLarge, unknownToolMessage, unreadable, type RefusalKind } from "./refusal"
@@ -26,7 +26,7 @@ export interface Refused {
 const MAX_REPAIRED_BYTES = 16 * 1024 * 1024
 
 /** Decides one call. `wasCut` says that the reply was stopped while this call was its last. */
-export function mendCall(call: Call, tools: Tools, wasCut = false): Verdict {
+export function repairCall(call: Call, tools: Tools, wasCut = false): Verdict {
   const exact = tools.get(call.name)
   const { name, spilled } = exact ? { name: call.name, spilled: "" } : splitName(call.name)
   const tool = exact ?? findTool(name, tools)
@@ -46,7 +46,7 @@ export function mendCall(call: Call, tools: Tools, wasCut = false): Verdict {
     const isReadable = Boolean(parsed) || values.length === 0
     if (!isReadable) changes.push({ kind: "syntax", what: values.length > 1 ? "joined-calls" : "loose-json" })
     if (calls.length > values.length && values.length > 0) changes.push({ kind: "shape", what: "list-of-calls" })
-    return mendEach(calls, targets, tools, changes, isReadable)
+    return repairEach(calls, targets, tools, changes, isReadable)
   } catch (error) {
     const refusal = asRefusal(error, call.arguments)
     return tool ? refuse(tool, refusal) : unknownTool(name, tools, [], refusal.kind === "cut-off")
@@ -54,9 +54,9 @@ export function mendCall(call: Call, tools: Tools, wasCut = false): Verdict {
 }
 
 /** Decides a call whose name and JSON the host has already read. */
-export function mendParsedCall(args: unknown, tool: Tool, tools: Tools): Verdict {
+export function repairParsedCall(args: unknown, tool: Tool, tools: Tools): Verdict {
   try {
-    return mendEach([fromPlain(args)], [tool], tools, [], true)
+    return repairEach([fromPlain(args)], [tool], tools, [], true)
   } catch (error) {
     if (isTooDeep(error) && tool.schema && fits(args, tool.schema)) return { outcome: "unchanged", empty: false }
     return refuse(tool, asRefusal(error))
@@ -74,25 +74,25 @@ function parse(text: string): { value: unknown } | undefined {
 /** The quick way out for a valid call, which reads its text only once. */
 function leaveAlone(text: string, value: unknown, tool: Tool, tools: Tools): Verdict | undefined {
   if (!isRecord(value) || (tool.builtIn && repeatsKey(text, value))) return undefined
-  const verdict = mendParsedCall(value, tool, tools)
+  const verdict = repairParsedCall(value, tool, tools)
   if (verdict.outcome !== "unchanged") return undefined
-  // A mismatch may yet be mended from the text, which has each number's spelling.
+  // A mismatch may yet be repaired from the text, which has each number's spelling.
   return tool.builtIn || !tool.schema || fits(value, tool.schema) ? verdict : undefined
 }
 
-function mendEach(values: Tree[], targets: Tool[], tools: Tools, changes: Change[], isReadable: boolean): Verdict {
+function repairEach(values: Tree[], targets: Tool[], tools: Tools, changes: Change[], isReadable: boolean): Verdict {
   const calls: Call[] = []
   let empty = false
   for (const [index, tool] of targets.entries()) {
     const args = values[index] as Tree
     try {
-      const mended = mendArguments(args, tool, tools, changes)
+      const repaired = repairArguments(args, tool, tools, changes)
       // Broken text cannot pass through as it came.
-      if (mended === undefined && !isReadable) {
+      if (repaired === undefined && !isReadable) {
         throw tool.schema ? mismatch(args, tool.schema) : new Unreadable("syntax")
       }
       empty = isEmpty(args, tool)
-      if (changes.length > 0) calls.push({ name: tool.name, arguments: toJson(mended ?? args) })
+      if (changes.length > 0) calls.push({ name: tool.name, arguments: toJson(repaired ?? args) })
     } catch (error) {
       if (isTooDeep(error)) throw error
       // A list of calls stands or falls as one, since the later ones may depend on the earlier.

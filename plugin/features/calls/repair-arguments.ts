@@ -11,9 +11,9 @@ import { isNull, toPlain, type Tree } from "./json/tree"
  * One call's arguments, fit to run. `undefined` when they should go on as they came:
  * they are valid, or they miss the schema of a tool that OpenCode does not validate. Throws a `Refusal`.
  *
- * `changes` holds what was mended before, and gains what is mended here.
+ * `changes` holds what was repaired before, and gains what is repaired here.
  */
-export function mendArguments(args: Tree, tool: Tool, tools: Tools, changes: Change[]): Tree | undefined {
+export function repairArguments(args: Tree, tool: Tool, tools: Tools, changes: Change[]): Tree | undefined {
   const { schema } = tool
   if (!schema) return undefined
   if (tool.builtIn && changes.length === 0 && args instanceof Map && needsNoRule(args, tool, tools, schema)) {
@@ -21,19 +21,19 @@ export function mendArguments(args: Tree, tool: Tool, tools: Tools, changes: Cha
     return undefined
   }
   const own: Change[] = []
-  const mended = applyRules(args, tool, tools, schema, own)
+  const repaired = applyRules(args, tool, tools, schema, own)
   const isChanged = own.length > 0 || changes.length > 0
-  if (tool.builtIn && mended instanceof Map) checkHazards(tool.name, schema, mended, isChanged)
+  if (tool.builtIn && repaired instanceof Map) checkHazards(tool.name, schema, repaired, isChanged)
 
   // OpenCode ignores keys that its tools do not know.
-  const result = tool.builtIn ? declaredOnly(mended, schema) : mended
+  const result = tool.builtIn ? declaredOnly(repaired, schema) : repaired
   const problems = problemsOf(toPlain(result), schema)
   if (problems.length === 0) {
     for (const change of own) changes.push(change)
     return isChanged ? result : undefined
   }
   if (!tool.builtIn) return undefined
-  throw mismatch(mended, schema)
+  throw mismatch(repaired, schema)
 }
 
 /** A call that needed arguments and has none. */

@@ -11,7 +11,7 @@ export interface Setup {
 }
 
 /** Sends one body through the pipeline, and collects what it reports. */
-export async function startMending(body: BodyInit, { request = requestOffering(), ...options }: Setup = {}) {
+export async function startRepairing(body: BodyInit, { request = requestOffering(), ...options }: Setup = {}) {
   const { respond, ...reports } = pipelineWith({ askAgain: false, ...options })
   return { response: await respond(request, async () => new Response(body)), ...reports }
 }
@@ -47,8 +47,8 @@ export function readReply(raw: string) {
   return { ...reply, chunks, raw }
 }
 
-export async function mendPieces(pieces: (string | Uint8Array)[], setup?: Setup) {
-  const { response, session, failures, logged } = await startMending(streamOf(pieces), setup)
+export async function repairPieces(pieces: (string | Uint8Array)[], setup?: Setup) {
+  const { response, session, failures, logged } = await startRepairing(streamOf(pieces), setup)
   const reply = readReply(await response.text())
   const refusals = [...session.slot(CallState).refusals.values()]
   const withheld = logged.filter(({ event }) => event === "withheld").map(({ tool }) => tool)
@@ -58,6 +58,6 @@ export async function mendPieces(pieces: (string | Uint8Array)[], setup?: Setup)
   return { ...reply, failures, withheld, refusals, runs }
 }
 
-export function mendTurn(turn: Turn, setup: Setup & { chunk?: number } = {}) {
-  return mendPieces(eventsOf(turn, "call", setup.chunk), setup)
+export function repairTurn(turn: Turn, setup: Setup & { chunk?: number } = {}) {
+  return repairPieces(eventsOf(turn, "call", setup.chunk), setup)
 }
