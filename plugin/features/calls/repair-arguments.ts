@@ -2,24 +2,20 @@ import { explainInvalid } from "./explain"
 import { checkHazards } from "./rules/hazards"
 import { Refusal } from "./refusal"
 import { missingKeys, strayKeys } from "./rules/rule"
-import { applyRules, needsNoRule, type Change } from "./rules/apply-rules"
+import { applyRules, type Change } from "./rules/apply-rules"
 import { isRecord, problemsOf, propertyOf, type Schema } from "../../runtime/json-schema"
 import type { Tool, Tools } from "./tools"
-import { isNull, toPlain, type Tree } from "./json/tree"
+import { isNull, toPlain, type Members, type Tree } from "./json/tree"
 
 /**
- * One call's arguments, fit to run. `undefined` when they should go on as they came:
- * they are valid, or they miss the schema of a tool that OpenCode does not validate. Throws a `Refusal`.
+ * Gives one call's repaired arguments, or throws a `Refusal`. It gives `undefined` when they should go on as they came,
+ * because they are valid or because they miss the schema of a tool that OpenCode does not validate.
  *
- * `changes` holds what was repaired before, and gains what is repaired here.
+ * `changes` holds the repairs that were made before, and those made here are added to it.
  */
 export function repairArguments(args: Tree, tool: Tool, tools: Tools, changes: Change[]): Tree | undefined {
   const { schema } = tool
   if (!schema) return undefined
-  if (tool.builtIn && changes.length === 0 && args instanceof Map && needsNoRule(args, tool, tools, schema)) {
-    checkHazards(tool.name, schema, args, false)
-    return undefined
-  }
   const own: Change[] = []
   const repaired = applyRules(args, tool, tools, schema, own)
   const isChanged = own.length > 0 || changes.length > 0
@@ -36,12 +32,13 @@ export function repairArguments(args: Tree, tool: Tool, tools: Tools, changes: C
   throw mismatch(repaired, schema)
 }
 
-/** A call that needed arguments and has none. */
+/** Whether a call has no arguments although its tool requires some. */
 export function isEmpty(args: Tree, { schema }: Tool): boolean {
   const hasNone = isNull(args) || (args instanceof Map && args.size === 0)
   return hasNone && (schema?.required?.length ?? 0) > 0
 }
 
+/** The refusal for arguments that do not fit their schema. */
 export function mismatch(args: Tree, schema: Schema): Refusal {
   const plain = toPlain(args)
   const detail = explainInvalid(plain, { ...schema, additionalProperties: true }) ?? "they do not fit the schema"
@@ -54,6 +51,9 @@ function declaredOnly(value: Tree, schema: Schema): Tree {
   if (Array.isArray(value) && items) return value.map((item) => declaredOnly(item, items))
   if (!(value instanceof Map) || !schema.properties) return value
   const strays = new Set(strayKeys(value, schema))
-  const kept = [...value].filter(([key]) => !strays.has(key))
-  return new Map(kept.map(([key, member]) => [key, declaredOnly(member, propertyOf(schema, key) ?? {})]))
+  const kept: Members = new Map()
+  for (const [key, member] of value) {
+    if (!strays.has(key)) kept.set(key, declaredOnly(member, propertyOf(schema, key) ?? {}))
+  }
+  return kept
 }

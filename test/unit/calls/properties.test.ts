@@ -5,8 +5,9 @@ import { repairCall } from "../../../plugin/features/calls/repair-call"
 import { readArguments } from "../../../plugin/features/calls/json/read-arguments"
 import { fits } from "../../../plugin/runtime/json-schema"
 import { unrunnableCall } from "../../../plugin/features/calls/unrunnable-call"
-import { applyRules, needsNoRule } from "../../../plugin/features/calls/rules/apply-rules"
-import { fromPlain, toJson, type Members } from "../../../plugin/features/calls/json/tree"
+import { RULES } from "../../../plugin/features/calls/rules/apply-rules"
+import type { Rule } from "../../../plugin/features/calls/rules/rule"
+import { toJson } from "../../../plugin/features/calls/json/tree"
 import { anyCall, hardText, runs, validCall } from "../../support/arbitraries"
 import { builtInSchemas, builtInTools, object, offering } from "../../support/tools"
 
@@ -23,41 +24,21 @@ test("a valid call is unchanged, whatever its content", () => {
   )
 })
 
-test("no rule applies to a call that skips the rules", () => {
-  const odd = fc.constantFrom(
-    "null",
-    "undefined",
-    "",
-    "2",
-    "30s",
-    "True",
-    "Text",
-    "text",
-    "[1]",
-    "a\n",
-    0,
-    -1,
-    2,
-    true,
-    null,
-  )
-  const calls = [...builtInTools.values()].map((tool) => {
-    const keys = Object.keys(tool.schema!.properties!).map((key) => [key, fc.oneof(odd, odd, hardText)])
-    const args = fc.record(Object.fromEntries(keys), { requiredKeys: [...tool.schema!.required!] })
-    return args.map((plain) => ({ tool, args: fromPlain(plain) as Members }))
-  })
-  let skipped = 0
-  const property = fc.property(fc.oneof(...calls), ({ tool, args }) => {
-    try {
-      if (!needsNoRule(args, tool, builtInTools, tool.schema!)) return
-    } catch {
-      return expect(() => applyRules(args, tool, builtInTools, tool.schema!, [])).toThrow()
-    }
-    skipped++
-    expect(applyRules(args, tool, builtInTools, tool.schema!, [])).toBe(args)
-  })
-  fc.assert(property, { ...runs, numRuns: Math.max(runs.numRuns, 5000) })
-  expect(skipped).toBeGreaterThan(1000)
+test("a rule that changes valid arguments needs only its row in the table", () => {
+  const dropPrompt: Rule = (value, { key }) =>
+    key === "command" && typeof value === "string" && value.startsWith("$ ") ? value.slice(2) : undefined
+  const call = JSON.stringify({ command: "$ ls" })
+  expect(repair("bash", call).outcome).toBe("unchanged")
+  RULES.push(["drop-prompt", "shape", dropPrompt])
+  try {
+    expect(repair("bash", call)).toEqual({
+      outcome: "repaired",
+      calls: [{ name: "bash", arguments: '{"command":"ls"}' }],
+      changes: [{ kind: "shape", what: "drop-prompt" }],
+    })
+  } finally {
+    RULES.pop()
+  }
 })
 
 test("the scanner agrees with JSON.parse on valid JSON", () => {

@@ -35,8 +35,11 @@ export interface Change {
   what: string
 }
 
-/** At each value, the first rule that applies is applied, and the list starts over until none does. */
-const RULES: [name: string, kind: RepairKind, rule: Rule][] = [
+/**
+ * At each value, the first rule that applies is applied, and the list starts over until none does. Every call to one of
+ * OpenCode's own tools passes through all of them, valid or not, so a rule should test its cheapest condition first.
+ */
+export const RULES: [name: string, kind: RepairKind, rule: Rule][] = [
   ["decode-json", "shape", decodeJson],
   ["json-file", "shape", serialiseJsonFile],
   ["unwrap-list", "shape", unwrapList],
@@ -63,81 +66,68 @@ const RULES: [name: string, kind: RepairKind, rule: Rule][] = [
   ["path-debris", "shape", trimPathDebris],
 ]
 
-type Place = Omit<Site, "record">
-
 /** Applies the rules to a call's arguments, at every depth, and adds what they did to `changes`. */
 export function applyRules(args: Tree, tool: Tool, tools: Tools, schema: Schema, changes: Change[]): Tree {
-  return repair(args, { tool, tools, schema, isRoot: true }, changes)
-}
-
-/** Whether a call needs no rule, as most do not. Only two rules apply to scalars that fit under declared keys. */
-export function needsNoRule(args: Members, tool: Tool, tools: Tools, schema: Schema): boolean {
-  for (const [key, member] of args) {
-    if (!propertyOf(schema, key) || member instanceof Map || Array.isArray(member)) return false
+  const details: string[] = []
+  const record = (detail: string) => void details.push(detail)
+  const siteOf = (schema: Schema, key?: string, parent?: Members, isRoot = false): Site => {
+    return { tool, tools, schema, key, parent, isRoot, record }
   }
-  const site: Site = { tool, tools, schema, isRoot: true, record() {} }
-  if (!treeFits(args, schema) || dropUnsetPath(args, site) !== undefined) return false
-  for (const [key, member] of args) {
-    if (trimPathDebris(member, { ...site, key, parent: args, isRoot: false }) !== undefined) return false
-  }
-  return true
-}
 
-function repair(value: Tree, place: Place, changes: Change[]): Tree {
-  const { anyOf, oneOf } = place.schema
-  const branches = anyOf ?? oneOf
-  if (branches && !place.schema.properties) return repairUnion(value, place, branches, changes)
-  for (let round = 0; round < 2 * MAX_DEPTH; round++) {
-    // We know nothing of another's tool but its schema, so what fits that is right.
-    if (!place.tool.builtIn && treeFits(value, place.schema)) return value
-    const next = applyFirst(value, place, changes) ?? repairChildren(value, place, changes)
-    // A repaired child can open the way for a rule here: "-1" must be a number before it can mean "no timeout".
-    if (next === undefined) return value
-    value = next
+  function repair(value: Tree, site: Site, changes: Change[]): Tree {
+    const branches = site.schema.anyOf ?? site.schema.oneOf
+    if (branches && !site.schema.properties) return repairUnion(value, site, branches, changes)
+    for (let round = 0; round < 2 * MAX_DEPTH; round++) {
+      // Of an MCP or custom tool we know only the schema, so whatever fits it is right.
+      if (!tool.builtIn && treeFits(value, site.schema)) return value
+      // The rules run again after a child's repair, since "-1" must be a number before it can mean "no timeout".
+      const next = applyFirstRule(value, site, changes) ?? repairChildren(value, site.schema, changes)
+      if (next === undefined) return value
+      value = next
+    }
+    throw new Unreadable("depth")
   }
-  throw new Unreadable("depth")
-}
 
-function applyFirst(value: Tree, place: Place, changes: Change[]): Tree | undefined {
-  const recorded: string[] = []
-  const site = { ...place, record: (what: string) => void recorded.push(what) }
-  for (const [name, kind, rule] of RULES) {
-    const next = rule(value, site)
-    if (next === undefined) continue
-    for (const what of recorded.length ? recorded : [name]) changes.push({ kind, what })
-    return next
+  function applyFirstRule(value: Tree, site: Site, changes: Change[]): Tree | undefined {
+    for (const [name, kind, rule] of RULES) {
+      const next = rule(value, site)
+      if (next === undefined) continue
+      for (const what of details.length ? details.splice(0) : [name]) changes.push({ kind, what })
+      return next
+    }
+    return undefined
   }
-  return undefined
-}
 
-/** `undefined` when no child changed. */
-function repairChildren(value: Tree, { tool, tools, schema }: Place, changes: Change[]): Tree | undefined {
-  const before = changes.length
-  const inner = { tool, tools, isRoot: false }
-  const { items, additionalProperties } = schema
-  let next: Tree | undefined
-  if (Array.isArray(value) && items) next = value.map((item) => repair(item, { ...inner, schema: items }, changes))
-  if (value instanceof Map) {
-    next = new Map(value)
+  /** Gives `undefined` when no child changed. */
+  function repairChildren(value: Tree, schema: Schema, changes: Change[]): Tree | undefined {
+    const { items, additionalProperties } = schema
+    if (Array.isArray(value) && items) {
+      const repaired = value.map((item) => repair(item, siteOf(items), changes))
+      return repaired.some((item, index) => item !== value[index]) ? repaired : undefined
+    }
+    if (!(value instanceof Map)) return undefined
+    let copy: Members | undefined
     for (const [key, member] of value) {
       const declared = propertyOf(schema, key) ?? additionalProperties
-      if (typeof declared === "object")
-        next.set(key, repair(member, { ...inner, schema: declared, key, parent: value }, changes))
+      const repaired = typeof declared === "object" ? repair(member, siteOf(declared, key, value), changes) : member
+      if (repaired !== member) (copy ??= new Map(value)).set(key, repaired)
     }
+    return copy
   }
-  return changes.length > before ? next : undefined
-}
 
-/** A union is repaired only when every branch that can be met leads to the same value. */
-function repairUnion(value: Tree, place: Place, branches: readonly Schema[], changes: Change[]): Tree {
-  if (treeFits(value, place.schema)) return value
-  const readings = branches.flatMap((schema) => {
-    const own: Change[] = []
-    const repaired = repair(value, { ...place, schema }, own)
-    return treeFits(repaired, place.schema) ? [{ repaired, own }] : []
-  })
-  const [first] = readings
-  if (!first || readings.some(({ repaired }) => !same(repaired, first.repaired))) return value
-  for (const change of first.own) changes.push(change)
-  return first.repaired
+  /** A union is repaired only when every branch that the value can be made to fit gives the same result. */
+  function repairUnion(value: Tree, site: Site, branches: readonly Schema[], changes: Change[]): Tree {
+    if (treeFits(value, site.schema)) return value
+    const candidates = branches.flatMap((schema) => {
+      const own: Change[] = []
+      const repaired = repair(value, { ...site, schema }, own)
+      return treeFits(repaired, site.schema) ? [{ repaired, own }] : []
+    })
+    const [first] = candidates
+    if (!first || candidates.some(({ repaired }) => !same(repaired, first.repaired))) return value
+    for (const change of first.own) changes.push(change)
+    return first.repaired
+  }
+
+  return repair(args, siteOf(schema, undefined, undefined, true), changes)
 }
