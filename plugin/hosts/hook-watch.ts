@@ -22,7 +22,10 @@ export class HookWatch {
     private readonly order: readonly string[],
   ) {}
 
-  /** A hook has fired, for a step of the agent if `sessionID` is given. One that was taken for missing is back. */
+  /**
+   * Records that a hook has fired, for a step of the agent if `sessionID` is given. If it was taken for missing, that
+   * is undone.
+   */
   saw(hook: string, sessionID?: string, callID?: string): void {
     this.fired.add(hook)
     this.isSettled = this.order.every((each) => this.fired.has(each))
@@ -34,13 +37,13 @@ export class HookWatch {
     this.latest.set(sessionID, { hook, callID })
   }
 
-  /** The hook for a result need not follow a failure, so it is missed only where a call is known to have succeeded. */
+  /** The result's hook does not fire for a failed call, so it counts as missing only after a call that succeeded. */
   checkResult(sessionID: string, hasSucceeded: (callID: string) => boolean): void {
     const [hook = "", callID] = [this.order.at(-1), this.latest.get(sessionID)?.callID]
     if (callID !== undefined && !this.fired.has(hook) && hasSucceeded(callID)) this.overdue(hook, sessionID)
   }
 
-  /** A hook would have fired by now, if there were one. */
+  /** Call this when a hook should have fired by now. If it never has, it is marked as missing and the user is told. */
   overdue(hook: string, sessionID: string): void {
     if (this.fired.has(hook) || this.missing.has(hook) || !this.needed.has(hook)) return
     this.lacks(hook)
@@ -60,7 +63,9 @@ export class HookWatch {
     }
   }
 
-  /** For one feature: takes note of the hooks that it needs, and says whether they are all there. */
+  /**
+   * Gives a gate for one feature, which collects the hooks that the feature needs and is open while none is missing.
+   */
   gate(): Gate {
     const needs = new Set<string>()
     return {
@@ -75,10 +80,13 @@ export interface Gate {
   isOpen(): boolean
 }
 
-/** The pipeline as one feature sees it: its stages need the hooks that carry requests, and step aside when it is off. */
-export function gatedPipeline<Own extends Pipeline>(pipeline: Own, gate: Gate, carriers: string[]): Own {
+/**
+ * The pipeline for one feature. Adding a stage makes the feature need `requestHooks`, and a closed gate skips the
+ * stage.
+ */
+export function gatedPipeline<Own extends Pipeline>(pipeline: Own, gate: Gate, requestHooks: string[]): Own {
   const use: Pipeline["use"] = (name, stage) => {
-    for (const hook of carriers) gate.need(hook)
+    for (const hook of requestHooks) gate.need(hook)
     pipeline.use(name, (next, context) => (gate.isOpen() ? stage(next, context) : next))
   }
   return Object.create(pipeline, { use: { value: use } }) as Own

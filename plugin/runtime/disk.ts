@@ -29,7 +29,9 @@ interface ReadOptions {
   lossy?: boolean
 }
 
-/** A file's text without its BOM. Gives `undefined` for anything but a readable UTF-8 text file within the size limit. */
+/**
+ * A file's text without its BOM. Gives `undefined` for anything but a readable UTF-8 text file within the size limit.
+ */
 export function readText(
   file: string,
   { maxBytes = MAX_TEXT_BYTES, lossy = false }: ReadOptions = {},

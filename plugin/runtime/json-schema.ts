@@ -48,14 +48,14 @@ export function typesOf(schema: Schema): readonly string[] {
   return typeof schema.type === "string" ? [schema.type] : (schema.type ?? [])
 }
 
-/** `string`, `"a" | "b"`, `integer`: a schema in a few words. */
+/** Describes a schema in a few words, such as `string` or `"a" | "b"`. */
 export function typeName(schema: Schema): string {
   const choices = schema.enum ?? ("const" in schema ? [schema.const] : undefined)
   if (choices) return choices.map((choice) => JSON.stringify(choice)).join(" | ")
   return ((schema.anyOf ?? schema.oneOf)?.map(typeName) ?? typesOf(schema)).join(" | ") || "any value"
 }
 
-/** `todos[0].content` */
+/** Spells a path as in `todos[0].content`. */
 export function pathName(path: Path): string {
   return path.map((step, index) => (typeof step === "number" ? `[${step}]` : index ? `.${step}` : step)).join("")
 }
@@ -88,7 +88,7 @@ export function problemsOf(value: unknown, schema: Schema, path: Path = [], foun
   return found
 }
 
-/** What the value itself should have been, leaving its members aside. */
+/** Describes what the value should have been, or gives `undefined` if it fits. Its members are not checked. */
 function unmet(value: unknown, schema: Schema): string | undefined {
   const types = typesOf(schema)
   const isType = (type: string) => (type === "integer" ? Number.isInteger(value) : type === typeOf(value))

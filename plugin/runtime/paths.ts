@@ -1,7 +1,7 @@
 import os from "node:os"
 import path from "node:path"
 
-// OpenCode uses XDG paths on every system. The source of 2.x has no package for them.
+// OpenCode uses XDG paths on every system. xdg-basedir is not used, because a patched 2.x would not have it.
 const dataHome = process.env.XDG_DATA_HOME || path.join(os.homedir(), ".local", "share")
 const configHome = process.env.XDG_CONFIG_HOME || path.join(os.homedir(), ".config")
 

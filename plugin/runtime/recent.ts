@@ -1,7 +1,7 @@
 /** A map that forgets its least recently used entry, so that per-session state stays bounded. */
 export class Recent<Key, Value> {
   private readonly entries = new Map<Key, Value>()
-  /** Most lookups are for this key, which is in its place already. */
+  /** Most lookups are for the most recent key, which need not be moved to the end again. */
   private newest: Key | undefined
 
   constructor(private readonly capacity: number) {}

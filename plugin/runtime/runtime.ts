@@ -12,9 +12,11 @@ export interface Runtime {
   notify(message: string, where: { sessionID: string; once?: string }): void
   /** Runs our own code so that its failure is logged and OpenCode carries on. */
   guard<Result>(where: string, run: () => Result): Result | undefined
-  /** A hook that is guarded in the same way. */
+  /** Wraps a hook so that its failure is logged in the same way. */
   safely<Args extends unknown[]>(where: string, hook: (...args: Args) => unknown): (...args: Args) => Promise<void>
-  /** Logs a failure of our own code. Only its class: a message could quote a file or a command. */
+  /**
+   * Logs a failure of our own code. Only the error's class is logged, since its message could quote a file or command.
+   */
   failed(where: string, error: unknown): void
 }
 

@@ -12,7 +12,7 @@ export interface Resolved {
   ignored: string[]
 }
 
-/** Options as one place gives them. `where` names that place in complaints. */
+/** The options from one file or config entry. `where` names that source in complaints. */
 export interface Layer {
   where: string
   options: unknown
@@ -49,7 +49,7 @@ function fault(value: unknown, definition: Schema | undefined): string {
   return `there is no such option (known: ${Object.keys(optionsSchema.properties).join(", ")})`
 }
 
-/** The global options file, then the project's, then `inline`. The files serve the drop-in and patched builds. */
+/** Reads the global options file, then the project's, then `inline`. The files serve the drop-in and patched builds. */
 export async function loadSettings(projectDirectories: string[], inline: unknown): Promise<Resolved> {
   const globalDirectories = [configDirectory, process.env.OPENCODE_CONFIG_DIR || configDirectory]
   const directories = new Set([...globalDirectories, ...projectDirectories.map((each) => path.join(each, ".opencode"))])

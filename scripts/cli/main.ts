@@ -55,7 +55,7 @@ const verbs: Record<string, Verb> = {
 const COULD_NOT_RUN = 2
 
 export async function main(args: string[]): Promise<number> {
-  // The reader has seen enough, as in `toolmend doctor | head`.
+  // Exit quietly when the reader closes the pipe, as in `toolmend doctor | head`.
   process.stdout.on("error", () => process.exit())
   try {
     return await dispatch(args)

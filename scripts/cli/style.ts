@@ -7,7 +7,7 @@ export function paint(style: Style, text: string): string {
   return process.stdout.isTTY && !process.env.NO_COLOR && process.stdout.hasColors() ? styleText(style, text) : text
 }
 
-/** Text from a file, a log or a server, with nothing left in it that could steer a terminal. */
+/** Replaces control characters, so that text from a file, a log or a server cannot send commands to the terminal. */
 export function printable(text: string): string {
   return text.replace(/[^\P{Cc}\n\t]/gu, "?")
 }

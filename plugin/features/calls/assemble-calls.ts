@@ -8,7 +8,7 @@ export interface StreamedCall {
   name: string
   arguments: string
   extras: Record<string, unknown>
-  /** The faults of the stream that were repaired for it. */
+  /** The faults in the stream, such as a missing index, that were repaired to assemble it. */
   faults: Set<string>
 }
 
@@ -22,8 +22,8 @@ export class CallAssembler {
 
   add(piece: CallPiece): void {
     const { index, id, name, sentAsObject, extras } = piece
-    const slot = index === undefined ? undefined : this.byIndex.get(index)
-    const call = this.continued(slot, piece) ?? this.start(slot !== undefined)
+    const atIndex = index === undefined ? undefined : this.byIndex.get(index)
+    const call = this.continued(atIndex, piece) ?? this.start(atIndex !== undefined)
     if (index === undefined) call.faults.add("no-index")
     else this.byIndex.set(index, call)
     if (id !== undefined && call.id === undefined && !this.byId.has(id)) {
@@ -42,17 +42,17 @@ export class CallAssembler {
     return call
   }
 
-  /** The call that a delta belongs to, unless it starts a new one. */
-  private continued(slot: StreamedCall | undefined, { index, id, name, arguments: piece }: CallPiece) {
+  /** The call that a delta continues, or `undefined` if it starts a new one. */
+  private continued(atIndex: StreamedCall | undefined, { index, id, name, arguments: piece }: CallPiece) {
     const hasIndex = index !== undefined
     const identified = id === undefined ? undefined : this.byId.get(id)
     const isNewId = id !== undefined && !identified
     if (name === "") {
-      if (isNewId && hasIndex && !slot) return undefined
-      // An id that several calls share leads to the first of them, so an index counts for more.
-      return (slot?.id === undefined ? slot : undefined) ?? identified ?? slot ?? this.calls.at(-1)
+      if (isNewId && hasIndex && !atIndex) return undefined
+      // Some servers give several calls the same id, which then finds only the first. So the index is trusted more.
+      return (atIndex?.id === undefined ? atIndex : undefined) ?? identified ?? atIndex ?? this.calls.at(-1)
     }
-    const call = hasIndex ? slot : (identified ?? this.calls.at(-1))
+    const call = hasIndex ? atIndex : (identified ?? this.calls.at(-1))
     if (!call || call.name === "") return call
     if (name === call.name) {
       // Some servers repeat the name, and even make up a new id, for each piece of the arguments.
@@ -65,7 +65,7 @@ export class CallAssembler {
   }
 }
 
-/** Arguments that came as an object, read again from the event's text, since parsing has turned `1.10` into 1.1. */
+/** Reads arguments that came as an object again from the event's text, because parsing turned `1.10` into 1.1. */
 function argumentsAsSpelled({ json, path }: NonNullable<CallPiece["sentAsObject"]>): string | undefined {
   const step = (tree: Tree | undefined, key: string | number) => {
     if (typeof key === "number") return Array.isArray(tree) ? tree[key] : undefined

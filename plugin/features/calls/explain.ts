@@ -8,7 +8,7 @@ import {
   type Problem,
   type Schema,
 } from "../../runtime/json-schema"
-import { isSlip, isSynonym, squash } from "./rules/synonyms"
+import { isTypo, isSynonym, squash } from "./rules/synonyms"
 
 const MAX_PROBLEMS = 20
 const MAX_KEYS = 20
@@ -35,7 +35,7 @@ export function usage(schema: Schema): string {
   return `Expected keys: ${signature(schema) || "none"}.\nA minimal correct call: ${JSON.stringify(example(schema))}`
 }
 
-/** A key from the model, quoted and kept short: it may be a piece of a file. */
+/** Quotes a key that the model sent. It is shortened, because a damaged key may be a piece of a file. */
 export function quoteKey(key: string): string {
   return JSON.stringify(key.length > MAX_KEY_LENGTH ? `${key.slice(0, MAX_KEY_LENGTH)}...` : key)
 }
@@ -57,7 +57,7 @@ function describe(problem: Problem, args: unknown, schema: Schema): string {
   }
   const lookalike = Object.keys(holder as object).find(
     (sent) =>
-      !propertyOf(holderSchema, sent) && (squash(sent) === squash(key) || isSynonym(sent, key) || isSlip(sent, key)),
+      !propertyOf(holderSchema, sent) && (squash(sent) === squash(key) || isSynonym(sent, key) || isTypo(sent, key)),
   )
   const hint = lookalike === undefined ? "" : ` (you sent ${quoteKey(lookalike)}: did you mean "${key}"?)`
   return `missing required key ${name}${hint}`
@@ -75,7 +75,7 @@ function shape(schema: Schema): string {
   return schema.properties ? `{${signature(schema)}}` : typeName(schema)
 }
 
-/** What the minimal call has in place of a text. */
+/** The value that the example call shows for a string. */
 export function placeholder(key: string): string {
   return `<${key} goes here>`
 }

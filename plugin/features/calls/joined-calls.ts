@@ -27,7 +27,7 @@ export function distinctCalls(values: Tree[], tool: Tool | undefined): Tree[] {
   }
   if (distinct.length < 2) return [distinct[0] ?? new Map()]
 
-  // An object that was closed too early goes on in the next: its pieces share no key, and are no calls alone.
+  // A model may close an object too early and go on in a second one. Such pieces share no key and are incomplete.
   if (!schema || !distinct.every((value) => value instanceof Map)) return distinct
   const merged: Members = new Map(distinct.flatMap((piece) => [...piece]))
   const isDisjoint = merged.size === distinct.reduce((sum, piece) => sum + piece.size, 0)

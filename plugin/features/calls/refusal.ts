@@ -5,7 +5,7 @@ import type { Unreadable } from "./json/tree"
 export type RefusalKind =
   "cut-off" | "empty" | "missing" | "invalid" | "conflict" | "unreadable" | "unsafe" | "unknown-tool" | "too-large"
 
-/** Thrown wherever a call turns out to have no safe reading. The message gives the cause and the next step. */
+/** Thrown when a call cannot be repaired safely. The message gives the cause and the next step. */
 export class Refusal extends Error {
   constructor(
     readonly kind: RefusalKind,
@@ -47,13 +47,13 @@ export function unreadable({ reason, key }: Unreadable): Refusal {
   return new Refusal("unreadable", `${causes[reason]}. ${advice}`)
 }
 
-/** In OpenCode's own frame, which models and users' scripts already know. */
+/** Wraps a cause in the wording of OpenCode's own error, which models and users' scripts already know. */
 export function framed(tool: string, detail: string): string {
   return `The ${tool} tool was called with invalid arguments: ${detail}.\nPlease rewrite the input so it satisfies the expected schema.`
 }
 
 export function refusalMessage(tool: Tool, { kind, message }: Refusal): string {
-  // These three come from `explainInvalid`, which has the usage in it.
+  // The messages of these three come from `explainInvalid`, and already end with the tool's usage.
   if (kind === "empty" || kind === "missing" || kind === "invalid") return framed(tool.name, message)
   return framed(tool.name, `${message}. This call was not run${tool.schema ? `.\n${usage(tool.schema)}` : ""}`)
 }

@@ -25,35 +25,38 @@ export interface Refused {
 
 const MAX_REPAIRED_BYTES = 16 * 1024 * 1024
 
-/** Decides one call. `wasCut` says that the reply was stopped while this call was its last. */
+/**
+ * Leaves a call unchanged, repairs it or refuses it. `wasCut` says that the reply was stopped while this call was its
+ * last.
+ */
 export function repairCall(call: Call, tools: Tools, wasCut = false): Verdict {
   const exact = tools.get(call.name)
-  const { name, spilled } = exact ? { name: call.name, spilled: "" } : splitName(call.name)
+  const { name, embedded } = exact ? { name: call.name, embedded: "" } : splitName(call.name)
   const tool = exact ?? findTool(name, tools)
   try {
     if (wasCut) throw cutOff()
-    const parsed = spilled ? undefined : parse(call.arguments)
-    const untouched = exact && parsed && leaveAlone(call.arguments, parsed.value, exact, tools)
+    const parsed = embedded ? undefined : parse(call.arguments)
+    const untouched = exact && parsed && verdictIfValid(call.arguments, parsed.value, exact, tools)
     if (untouched) return untouched
     if (Buffer.byteLength(call.arguments) + call.name.length > MAX_REPAIRED_BYTES) throw tooLarge()
 
-    const values = [spilled, call.arguments].flatMap((text) => readArguments(text))
+    const values = [embedded, call.arguments].flatMap((text) => readArguments(text))
     const calls = distinctCalls(values, tool)
     const targets = targetsOf(name, calls, tools)
     if (!targets) return unknownTool(name, tools, toolsThatTake(calls[0], tools), false)
     const changes: Change[] = []
     if (targets.some((target) => target.name !== call.name)) changes.push({ kind: "name", what: "tool-name" })
-    const isReadable = Boolean(parsed) || values.length === 0
-    if (!isReadable) changes.push({ kind: "syntax", what: values.length > 1 ? "joined-calls" : "loose-json" })
+    const isValidJson = Boolean(parsed) || values.length === 0
+    if (!isValidJson) changes.push({ kind: "syntax", what: values.length > 1 ? "joined-calls" : "loose-json" })
     if (calls.length > values.length && values.length > 0) changes.push({ kind: "shape", what: "list-of-calls" })
-    return repairEach(calls, targets, tools, changes, isReadable)
+    return repairEach(calls, targets, tools, changes, isValidJson)
   } catch (error) {
     const refusal = asRefusal(error, call.arguments)
     return tool ? refuse(tool, refusal) : unknownTool(name, tools, [], refusal.kind === "cut-off")
   }
 }
 
-/** Decides a call whose name and JSON the host has already read. */
+/** The same as `repairCall`, for a call whose name and JSON the host has already read. */
 export function repairParsedCall(args: unknown, tool: Tool, tools: Tools): Verdict {
   try {
     return repairEach([fromPlain(args)], [tool], tools, [], true)
@@ -71,32 +74,32 @@ function parse(text: string): { value: unknown } | undefined {
   }
 }
 
-/** The quick way out for a valid call, which reads its text only once. */
-function leaveAlone(text: string, value: unknown, tool: Tool, tools: Tools): Verdict | undefined {
+/** The verdict for a valid call, which needs only `JSON.parse` and not the slower scanner. Otherwise `undefined`. */
+function verdictIfValid(text: string, value: unknown, tool: Tool, tools: Tools): Verdict | undefined {
   if (!isRecord(value) || (tool.builtIn && repeatsKey(text, value))) return undefined
   const verdict = repairParsedCall(value, tool, tools)
   if (verdict.outcome !== "unchanged") return undefined
-  // A mismatch may yet be repaired from the text, which has each number's spelling.
+  // Arguments that miss the schema may still be repaired from the text, which keeps each number's spelling.
   return tool.builtIn || !tool.schema || fits(value, tool.schema) ? verdict : undefined
 }
 
-function repairEach(values: Tree[], targets: Tool[], tools: Tools, changes: Change[], isReadable: boolean): Verdict {
+function repairEach(values: Tree[], targets: Tool[], tools: Tools, changes: Change[], isValidJson: boolean): Verdict {
   const calls: Call[] = []
   let empty = false
   for (const [index, tool] of targets.entries()) {
     const args = values[index] as Tree
     try {
       const repaired = repairArguments(args, tool, tools, changes)
-      // Broken text cannot pass through as it came.
-      if (repaired === undefined && !isReadable) {
+      // Text that is not valid JSON must be repaired or refused, because OpenCode cannot parse it.
+      if (repaired === undefined && !isValidJson) {
         throw tool.schema ? mismatch(args, tool.schema) : new Unreadable("syntax")
       }
       empty = isEmpty(args, tool)
       if (changes.length > 0) calls.push({ name: tool.name, arguments: toJson(repaired ?? args) })
     } catch (error) {
       if (isTooDeep(error)) throw error
-      // A list of calls stands or falls as one, since the later ones may depend on the earlier.
-      const passesThrough = !tool.builtIn && isReadable && changes.length === 0 && !isOpen(error)
+      // Joined calls are refused together, since the later ones may depend on the earlier.
+      const passesThrough = !tool.builtIn && isValidJson && changes.length === 0 && !isOpen(error)
       if (!passesThrough || !(error instanceof Refusal || error instanceof Unreadable))
         return refuse(tool, asRefusal(error))
     }
@@ -109,7 +112,7 @@ function repairEach(values: Tree[], targets: Tool[], tools: Tools, changes: Chan
 const isTooDeep = (error: unknown) => error instanceof Unreadable && error.reason === "depth"
 const isOpen = (error: unknown) => error instanceof Unreadable && error.reason === "open"
 
-/** Anything else is a failure of our own, which is the caller's to handle. */
+/** Turns a `Refusal` or `Unreadable` into a refusal. Any other error is a bug in toolmend, and is thrown on. */
 function asRefusal(error: unknown, text = "}"): Refusal {
   if (error instanceof Refusal) return error
   if (!(error instanceof Unreadable)) throw error

@@ -3,7 +3,7 @@ import { squash } from "./rules/synonyms"
 import type { Tool, Tools } from "./tools"
 import { READ_ONLY_TOOLS } from "../../pipeline/built-in-tools"
 
-/** OpenCode's names for a tool, then what other agents call the same thing, squashed. */
+/** Each row has OpenCode's names for one tool, and then other agents' names for it, as `squash` gives them. */
 const FAMILIES = [
   [
     "read",
@@ -41,12 +41,12 @@ const NAMESPACE =
   /^(?:functions?|tools?|tool_call|call|default_api|api|assistant|container|repo_browser|opencode|builtin|proxy|mcp)(?:[.:/=\s-]+|_+)/i
 const ANY_NAMESPACE = /^.*(?:[.:/]|__)/
 const SUFFIX = /(?:[:._-]\d+|[\s_.-]?(?:tool|function|json|commentary|analysis)|\(\))$/i
-/** A name that says nothing: none, a placeholder, or the call's id. */
-const NO_NAME =
+/** A name that identifies no tool: an empty one, a placeholder such as `unknown`, or the call's id. */
+const PLACEHOLDER_NAME =
   /^(?:|unknown|undefined|null|none|tools?|functions?|toolcall|assistant|(?:call|toolu|chatcmpltool)\w*\d\w*)$/
 const MAX_NAME_LENGTH = 256
 
-/** The offered tool that a name can only mean. */
+/** The offered tool that a name stands for, if there is exactly one. */
 export function findTool(name: string, tools: Tools): Tool | undefined {
   const exact = tools.get(name)
   if (exact || name.length > MAX_NAME_LENGTH) return exact
@@ -57,20 +57,20 @@ export function findTool(name: string, tools: Tools): Tool | undefined {
     if (alike.length > 0) return only(alike)
   }
   const family = FAMILIES.find(({ all }) => spellings.some((spelling) => all.has(spelling)))
-  // A name for one of OpenCode's tools never falls through to another: that tool may be denied on purpose.
+  // If the named tool of OpenCode's is not offered, the user may have denied it, so no other tool is tried.
   if (family) return only(offered.filter((tool) => family.own.includes(tool.name)))
 
   // MCP tools are offered as `server_tool`.
   const unprefixed = (tool: Tool) => squash(tool.name.slice(tool.name.indexOf("_") + 1))
   const fromServer = only(offered.filter((tool) => !tool.builtIn && spellings.includes(unprefixed(tool))))
   if (fromServer || !ANY_NAMESPACE.test(name)) return fromServer
-  // An unknown namespace may mean another machine, so it is dropped only where nothing can change.
+  // An unknown namespace may mean another machine, so it is dropped only for a read-only tool.
   const local = findTool(name.replace(ANY_NAMESPACE, ""), tools)
   return local && READ_ONLY_TOOLS.has(local.name) ? local : undefined
 }
 
-export function saysNothing(name: string): boolean {
-  return name.length <= MAX_NAME_LENGTH && NO_NAME.test(squash(withoutTemplate(name)))
+export function isPlaceholderName(name: string): boolean {
+  return name.length <= MAX_NAME_LENGTH && PLACEHOLDER_NAME.test(squash(withoutTemplate(name)))
 }
 
 function only(tools: Tool[]): Tool | undefined {
@@ -82,7 +82,7 @@ function withoutTemplate(name: string): string {
   return (recipient ?? name.split(TEMPLATE_TOKEN).find((part) => /\w/.test(part)) ?? "").replace(/^\W+|[^\w)]+$/g, "")
 }
 
-/** The name, then what is left as each decoration comes off. Squashed. */
+/** The name, and what is left of it as each namespace and suffix is removed, all squashed. */
 function spellingsOf(name: string): string[] {
   const spellings = [withoutTemplate(name).replace(/^([A-Z]?[a-z]+)(?=[A-Z])/, "$1_")]
   for (const decoration of [NAMESPACE, SUFFIX]) {
@@ -94,6 +94,6 @@ function spellingsOf(name: string): string[] {
   const last = squashed.at(-1) ?? ""
   // A server that strips punctuation turns `functions.read:3` into `functionsread3`.
   const glued = /^functions(.+?)\d*$/.exec(last)?.[1]
-  const stuttered = /^(.+?)\1+$/.exec(last)?.[1]
-  return [...squashed, glued, stuttered].filter((spelling) => spelling !== undefined)
+  const repeated = /^(.+?)\1+$/.exec(last)?.[1]
+  return [...squashed, glued, repeated].filter((spelling) => spelling !== undefined)
 }

@@ -12,15 +12,16 @@ export interface Tool {
 
 export type Tools = ReadonlyMap<string, Tool>
 
-const NOTES =
+const ANNOTATIONS =
   "$schema $id $comment $defs definitions title description default examples format deprecated readOnly writeOnly"
 const LIMITS = "minimum maximum exclusiveMinimum exclusiveMaximum minLength maxLength minItems maxItems"
-const PLAIN_KEYWORDS = new Set(`${NOTES} type enum const required`.split(" "))
+const PLAIN_KEYWORDS = new Set(`${ANNOTATIONS} type enum const required`.split(" "))
 const NUMERIC_KEYWORDS = new Set(LIMITS.split(" "))
 /** References can multiply a small schema into a huge one, and a recursive one has no end. */
 const MAX_SCHEMA_NODES = 5000
 const MAX_SCHEMA_DEPTH = 32
 
+/** Describes an offered tool. `parameters` gives its JSON Schema, and is called only if the schema is needed. */
 export function offer(name: string, parameters: () => unknown): Tool {
   let read: { schema: Schema | undefined } | undefined
   return {
@@ -31,28 +32,28 @@ export function offer(name: string, parameters: () => unknown): Tool {
       if (read) return read.schema
       // A schema whose reading throws is not read again.
       read = { schema: undefined }
-      return (read.schema = understand(parameters() ?? { type: "object" }))
+      return (read.schema = simplify(parameters() ?? { type: "object" }))
     },
   }
 }
 
-/** A copy with its references inlined. */
-function understand(root: unknown): Schema | undefined {
+/** A copy of a schema with its references inlined, or `undefined` if it has a keyword that is not supported. */
+function simplify(root: unknown): Schema | undefined {
   let nodes = 0
-  let understood = true
+  let isSupported = true
   const giveUp = (): Schema => {
-    understood = false
+    isSupported = false
     return {}
   }
 
   function read(node: unknown, depth: number): Schema {
     if (node === true) return {}
-    if (!understood || !isRecord(node) || ++nodes > MAX_SCHEMA_NODES || depth > MAX_SCHEMA_DEPTH) return giveUp()
+    if (!isSupported || !isRecord(node) || ++nodes > MAX_SCHEMA_NODES || depth > MAX_SCHEMA_DEPTH) return giveUp()
     const child = (value: unknown) => read(value, depth + 1)
     const { $ref, ...keywords } = node
     if ($ref !== undefined) {
-      const onlyNotes = Object.keys(keywords).every((keyword) => NOTES.split(" ").includes(keyword))
-      return onlyNotes ? child(resolve(root, $ref)) : giveUp()
+      const onlyAnnotations = Object.keys(keywords).every((keyword) => ANNOTATIONS.split(" ").includes(keyword))
+      return onlyAnnotations ? child(resolve(root, $ref)) : giveUp()
     }
     const entries = Object.entries(keywords).map(([keyword, value]): [string, unknown] => {
       if (keyword === "properties" && isRecord(value)) {
@@ -67,13 +68,13 @@ function understand(root: unknown): Schema | undefined {
   }
 
   const schema = read(root, 0)
-  return understood ? schema : undefined
+  return isSupported ? schema : undefined
 }
 
 function isPlain(keyword: string, value: unknown): boolean {
   if (NUMERIC_KEYWORDS.has(keyword)) return typeof value === "number"
   if (keyword === "required" || keyword === "enum") return Array.isArray(value)
-  // Zod adds this to every record, where it says nothing.
+  // Zod adds this to every record, and it restricts nothing.
   if (keyword === "propertyNames") return JSON.stringify(value) === '{"type":"string"}'
   if (keyword !== "pattern") return PLAIN_KEYWORDS.has(keyword)
   try {

@@ -9,14 +9,14 @@ import type { Call } from "../../pipeline/wire/events"
 const MAX_KEPT_CHARACTERS = 200
 const MAX_READ_CHARACTERS = 100_000
 
-/** A call to one of these cannot run without its required keys, since OpenCode validates it. */
+/** Whether OpenCode rejects a call to this tool that lacks a required key. It validates only its own tools. */
 export function needsArguments(tool: Tool | undefined): tool is Tool {
   return Boolean(tool?.builtIn && tool.schema?.required?.length)
 }
 
 /**
  * What goes into the history in place of a refused call. It cannot run even if our hook never fires:
- * it lacks a required key, or it names no tool. Of a cut-off call it keeps only short members that arrived whole.
+ * it lacks a required key, or it names no tool. A cut-off call keeps only its short arguments that arrived whole.
  */
 export function unrunnableCall(call: Call, { tool, kind }: Refused, tools: Tools): Call {
   if (!needsArguments(tool) || !tool.schema) {

@@ -6,12 +6,12 @@ const words = (list: string): ReadonlySet<string> => new Set(list.split(" "))
 export const FILE_TEXT_KEYS = words("content oldString newString patchText")
 export const PATH_KEYS = words("filePath path workdir")
 
-/** Keys that hold the real arguments. Squashed. */
+/** Keys under which models nest the real arguments, as `squash` gives them. */
 export const WRAPPER_KEYS = words(
   "arguments argument args parameters parameter params input inputs toolinput actioninput properties payload " +
     "kwargs raw rawarguments json function toolcall request options edits edit changes replacements",
 )
-/** Keys that name the tool in an envelope. Squashed. */
+/** Keys that name the tool beside such nested arguments, as `squash` gives them. */
 export const NAME_KEYS = words("name tool toolname function functionname action recipientname")
 
 const mayMean = (sent: string, key: string) => squash(sent) === squash(key) || isSynonym(sent, key)

@@ -9,14 +9,14 @@ export interface Known extends LspError {
 export interface Baseline {
   text: string | undefined
   errors: Known[]
-  /** All we have is one empty list, which a server that is still starting gives for a broken file too. */
-  doubtful: boolean
+  /** The only report so far was empty. A language server that is still starting gives that for a broken file too. */
+  isUnconfirmed: boolean
 }
 
 const MAX_CHARACTERS = 16_000_000
 const OVERHEAD_OF_A_RECORD = 100
 
-/** The baselines of all sessions. Past the budget the least recently reported go, and their errors are shown again. */
+/** The baselines of all sessions. Over the memory budget the oldest are dropped, and their errors are shown again. */
 export class Baselines {
   private readonly entries = new Map<string, { baseline: Baseline; size: number }>()
   private total = 0

@@ -32,7 +32,7 @@ export function findBlocks(output: string, errors: ErrorsByFile, truncated: bool
     blocks.push({ file, opening: match[0], start: match.index, end })
     openings.lastIndex = end
   }
-  // When only diagnostics were cut off, the notice goes with them.
+  // If only diagnostics were truncated, OpenCode's notice about that is replaced along with them.
   const last = blocks.at(-1)
   if (notice && last && PART_OF_A_HEADER.test(text.slice(last.end))) last.end = text.length + notice[0].length
   return blocks

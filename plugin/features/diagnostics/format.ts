@@ -5,10 +5,10 @@ export interface LspError {
   message: string
 }
 
-/** The errors of each file that a server has spoken about. A file that is missing is unknown, not clean. */
+/** The errors of each file that a server has reported on. A file that is missing is unknown, not clean. */
 export type ErrorsByFile = Map<string, LspError[]>
 
-/** An error, with what its block needs. */
+/** An error, and the block of the result that it belongs in. */
 export interface Entry {
   error: LspError
   /** The header and opening tag of its block. */
@@ -46,7 +46,7 @@ export function errorLine({ line, column, message }: LspError): string {
   return `\nERROR [${line + 1}:${column + 1}] ${message}`
 }
 
-/** `label` is what the header calls an edited file. Without one, the file is a bystander. */
+/** `label` is what the header calls an edited file. Without one, the header says "other files". */
 export function openingOf(file: string, label: string | undefined): string {
   const subject = label === undefined ? "other files" : `${label}, please fix`
   return `\n\nLSP errors detected in ${subject}:\n<diagnostics file="${file}">`

@@ -1,22 +1,22 @@
 import { commonEnds, compare } from "../../runtime/line-diff"
 import { wordsOf } from "../../runtime/words"
 
-/** How much a line of the new text owes to the edit. Lower sorts first. */
+/** How much the edit changed a line of the new text. Errors on lines with a lower value are shown first. */
 export const Touch = { written: 0, rearranged: 1, untouched: 2 } as const
 export type Touch = (typeof Touch)[keyof typeof Touch]
 
 /** Where the lines of one text are in the next. */
 export interface LineMap {
-  /** The place to which an old line went, or `undefined` if it is gone. */
-  placeOfOld(line: number): number | undefined
-  /** A line is its own place, except that the lines of a rewrapped statement share one. */
-  placeOfNew(line: number): number
+  /** The anchor of the new line that an old line became, or `undefined` if it was deleted. */
+  anchorOfOld(line: number): number | undefined
+  /** A new line's anchor is its own number, except that all lines of a rewrapped statement have the first one's. */
+  anchorOfNew(line: number): number
   touchOf(line: number): Touch
   /** The words that the edit took out of the lines it changed. */
   lostWords(): Set<string>
 }
 
-/** Indexes of old lines that gave way to new ones. */
+/** The indexes of some old lines, and of the new lines that replaced them. */
 interface Hunk {
   removed: number[]
   added: number[]
@@ -28,8 +28,8 @@ const LINE_BREAK = /\r\n|\r|\n/
 const FORMATTING = /[\s;,'"]+/g
 
 const UNCHANGED: LineMap = {
-  placeOfOld: (line) => line,
-  placeOfNew: (line) => line,
+  anchorOfOld: (line) => line,
+  anchorOfNew: (line) => line,
   touchOf: () => Touch.untouched,
   lostWords: () => new Set(),
 }
@@ -41,37 +41,37 @@ export function mapLines(oldText: string | undefined, newText: string | undefine
   const newLines = newText.split(LINE_BREAK)
   const before = oldLines.map((line) => line.replace(FORMATTING, ""))
   const after = newLines.map((line) => line.replace(FORMATTING, ""))
-  const oldPlaces = Array.from<number | undefined>({ length: before.length })
-  const newPlaces = after.map((_, line) => line)
+  const oldAnchors = Array.from<number | undefined>({ length: before.length })
+  const newAnchors = after.map((_, line) => line)
   const touches = after.map((): Touch => Touch.written)
 
   const kept = commonLines(before, after)
   for (const [from, to] of kept) {
-    oldPlaces[from] = to
+    oldAnchors[from] = to
     touches[to] = oldLines[from] === newLines[to] ? Touch.untouched : Touch.rearranged
   }
   const hunks = hunksBetween(kept, before.length, after.length)
   for (const [from, to] of movedLines(hunks, before, after)) {
-    oldPlaces[from] = to
+    oldAnchors[from] = to
     touches[to] = Touch.rearranged
   }
   for (const hunk of hunks) {
-    const removed = hunk.removed.filter((line) => oldPlaces[line] === undefined)
+    const removed = hunk.removed.filter((line) => oldAnchors[line] === undefined)
     const added = hunk.added.filter((line) => touches[line] === Touch.written)
     const [first] = added
     if (first !== undefined && pick(before, removed).join("") === pick(after, added).join("")) {
-      for (const line of removed) oldPlaces[line] = first
-      for (const line of added) [newPlaces[line], touches[line]] = [first, Touch.rearranged]
+      for (const line of removed) oldAnchors[line] = first
+      for (const line of added) [newAnchors[line], touches[line]] = [first, Touch.rearranged]
     } else if (removed.length === added.length) {
-      for (const [index, line] of removed.entries()) oldPlaces[line] = added[index]
+      for (const [index, line] of removed.entries()) oldAnchors[line] = added[index]
     }
   }
 
   const wordsIn = (lines: string[], side: keyof Hunk) =>
     hunks.flatMap((hunk) => pick(lines, hunk[side]).flatMap(wordsOf))
   return {
-    placeOfOld: (line) => (line < before.length ? oldPlaces[line] : line - before.length + after.length),
-    placeOfNew: (line) => newPlaces[line] ?? line,
+    anchorOfOld: (line) => (line < before.length ? oldAnchors[line] : line - before.length + after.length),
+    anchorOfNew: (line) => newAnchors[line] ?? line,
     touchOf: (line) => touches[line] ?? Touch.untouched,
     lostWords() {
       const written = new Set(wordsIn(newLines, "added"))
@@ -88,7 +88,7 @@ function range(start: number, end: number): number[] {
   return Array.from({ length: end - start }, (_, index) => start + index)
 }
 
-/** Pairs of equal lines, in order. The diff sees neither the common ends nor lines that only one side has. */
+/** Pairs of equal lines, in order. To keep the diff small, lines that only one side has are left out of it. */
 function commonLines(before: string[], after: string[]): [number, number][] {
   const [head, tail] = commonEnds(before, after)
   const candidates = (lines: string[], others: string[]) => {
@@ -118,7 +118,10 @@ function hunksBetween(kept: [number, number][], oldLength: number, newLength: nu
   return hunks
 }
 
-/** A line that left one hunk and turns up in another has moved, unless it was rewritten and this is a lone copy. */
+/**
+ * Pairs each removed line with an equal added line. If the removed line's hunk was rewritten, an equal line elsewhere
+ * may be a coincidence, so it counts only if a neighbour moved with it.
+ */
 function movedLines(hunks: Hunk[], before: string[], after: string[]): [number, number][] {
   const sources = new Map<string | undefined, { line: number; hunk: Hunk }[]>()
   for (const hunk of hunks.toReversed()) {

@@ -3,10 +3,10 @@ import type { LspError } from "./format"
 import { Touch, type LineMap } from "./line-map"
 
 export interface Matching {
-  /** The earlier self of each error that has one. */
+  /** For each current error that was reported before, its entry in the baseline. */
   earlier: Map<LspError, Known>
   /** The list describes another version of the file than the one on disk, so it must not become the baseline. */
-  outOfStep: boolean
+  isStale: boolean
 }
 
 type Key = (error: LspError) => string
@@ -18,36 +18,36 @@ const messageOf: Key = ({ message }) => message.replace(POSITION_IN_MESSAGE, "")
 const positionAndMessageOf: Key = (error) => `${error.line}:${error.column} ${messageOf(error)}`
 
 /**
- * Pairs a file's errors with those of its baseline: the same message, in the place to which the edit took it.
+ * Pairs a file's errors with those of its baseline: the same message, on the line to which the edit moved it.
  * So an error counts as seen even if its own line was edited, and one more occurrence of a message is new.
  * `racing` says that another edit may have changed the file since the server looked at it.
  */
 export function match(old: Known[], current: LspError[], lines: LineMap, racing: boolean): Matching {
   const earlier = new Map<LspError, Known>()
-  const oldKey: Key = (error) => `${lines.placeOfOld(error.line)} ${messageOf(error)}`
-  const newKey: Key = (error) => `${lines.placeOfNew(error.line)} ${messageOf(error)}`
+  const oldKey: Key = (error) => `${lines.anchorOfOld(error.line)} ${messageOf(error)}`
+  const newKey: Key = (error) => `${lines.anchorOfNew(error.line)} ${messageOf(error)}`
   const withColumn = (key: Key) => (error: LspError) => `${error.column} ${key(error)}`
   const notInTheirColumn = pair(old, current, earlier, withColumn(oldKey), withColumn(newKey))
   const missing = pair(notInTheirColumn, current, earlier, oldKey, newKey)
 
-  // These left lines that nobody changed. Either they were fixed from afar, or the positions cannot be trusted.
-  const strayed = missing.filter(({ line }) => {
-    const place = lines.placeOfOld(line)
-    return place !== undefined && lines.touchOf(place) !== Touch.written
+  // These errors are gone from lines that did not change. Either an edit elsewhere fixed them, or the list is stale.
+  const displaced = missing.filter(({ line }) => {
+    const anchor = lines.anchorOfOld(line)
+    return anchor !== undefined && lines.touchOf(anchor) !== Touch.written
   })
-  if (!strayed.length) return { earlier, outOfStep: false }
+  if (!displaced.length) return { earlier, isStale: false }
 
-  // An error on a line that was just written is never explained away.
-  const suspects = current.filter(({ line }) => lines.touchOf(line) !== Touch.written)
+  // An error on a line that was just written is never taken for an old one that moved.
+  const candidates = current.filter(({ line }) => lines.touchOf(line) !== Touch.written)
   const certain = earlier.size
   const serverLags = pair(old, current, new Map(), positionAndMessageOf).length === 0
-  if (serverLags) pair(old, suspects, earlier, positionAndMessageOf)
-  else if (racing) pair(strayed, suspects, earlier, messageOf)
-  return { earlier, outOfStep: earlier.size > certain }
+  if (serverLags) pair(old, candidates, earlier, positionAndMessageOf)
+  else if (racing) pair(displaced, candidates, earlier, messageOf)
+  return { earlier, isStale: earlier.size > certain }
 }
 
 /** The old errors that a list still holds, judged without the file's text. */
-export function survivors(old: Known[], current: LspError[]): Known[] {
+export function stillReported(old: Known[], current: LspError[]): Known[] {
   const fixed = new Set(pair(old, current, new Map(), messageOf).map(messageOf))
   if (!fixed.size) return old
   const present = new Set(current.map(positionAndMessageOf))

@@ -23,53 +23,56 @@ export interface Unseen {
   error: LspError
   /** Lower is shown first. */
   rank: number
-  /** It may be older than the session, so naming it once, in the spill file, is enough. */
+  /** It may be older than the session, so it counts as seen once it has been written to a spill file. */
   inherited: boolean
 }
 
 export interface Review {
   unseen: Unseen[]
   /** The baseline to keep, given the errors that the model must still be shown. */
-  next(owed: Set<LspError>): Baseline | undefined
+  next(pending: Set<LspError>): Baseline | undefined
 }
 
-const BYSTANDER = Touch.untouched + 1
+const IN_OTHER_FILE = Touch.untouched + 1
 
 /** Sorts one file's errors into seen and unseen. Without `edit`, the call did not change the file. */
 export function review(errors: LspError[], text: string | undefined, baseline?: Baseline, edit?: Edit): Review {
   const sinceReport = mapLines(baseline?.text, text)
   const before = edit?.before ?? baseline?.text
   const sinceCall = !edit || before === baseline?.text ? sinceReport : mapLines(before, text)
-  const blind = text === undefined || baseline?.text === undefined
-  const { earlier, outOfStep } = match(baseline?.errors ?? [], errors, sinceReport, blind || edit?.racing === true)
-  const isInherited = baseline?.doubtful ? unrelatedTo(sinceReport) : () => !baseline
+  const lacksText = text === undefined || baseline?.text === undefined
+  const { earlier, isStale } = match(baseline?.errors ?? [], errors, sinceReport, lacksText || edit?.racing === true)
+  const isInherited = baseline?.isUnconfirmed ? unrelatedTo(sinceReport) : () => !baseline
 
   const unseen = errors
     .filter((error) => !earlier.get(error)?.seen)
     .map((error) => {
-      const nearness = edit ? sinceCall.touchOf(error.line) : BYSTANDER
-      // Among equals, what this call caused goes ahead of what is left from earlier ones.
+      const nearness = edit ? sinceCall.touchOf(error.line) : IN_OTHER_FILE
+      // At the same nearness, errors that this call caused come before those left from earlier calls.
       return { error, rank: 2 * nearness + Number(earlier.has(error)), inherited: isInherited(error) }
     })
   return {
     unseen,
-    next(owed) {
-      if (outOfStep && !blind) return baseline
-      return { text, errors: errors.map((error) => ({ ...error, seen: !owed.has(error) })), doubtful: false }
+    next(pending) {
+      if (isStale && !lacksText) return baseline
+      return { text, errors: errors.map((error) => ({ ...error, seen: !pending.has(error) })), isUnconfirmed: false }
     },
   }
 }
 
 /**
- * The review of an empty list. `warm` says that the file's server has shown that it is past starting.
+ * The review of an empty list. `warm` says that the file's server has reported an error before, so it has started.
  *
  * A cold server's empty list cannot be told from a clean file, so the next list counts as a first report. If the file
  * was clean and that edit broke distant lines without removing a name, the errors past the cap are spilled only once.
  * An empty list after a report is believed: old errors that come back are shown again.
  */
 export function reviewClean(warm: boolean, baseline: Baseline | undefined, edit: Edit): Review {
-  const doubtful = !warm && !baseline && edit.before !== ""
-  return { unseen: [], next: () => ({ text: doubtful ? sourceOf(edit.file) : undefined, errors: [], doubtful }) }
+  const isUnconfirmed = !warm && !baseline && edit.before !== ""
+  return {
+    unseen: [],
+    next: () => ({ text: isUnconfirmed ? sourceOf(edit.file) : undefined, errors: [], isUnconfirmed }),
+  }
 }
 
 /** Whether an error is neither on a line that was written nor about a name that was removed. */

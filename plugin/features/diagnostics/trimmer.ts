@@ -3,7 +3,7 @@ import { Baselines } from "./baselines"
 import { keyOf, sourceOf } from "./files"
 import { findBlocks, replaceBlocks, type Block } from "./find-blocks"
 import { blocksOf, errorLine, openingOf, readErrors, render, type Entry, type ErrorsByFile } from "./format"
-import { survivors } from "./match"
+import { stillReported } from "./match"
 import { review, reviewClean, type Edit, type Review, type Unseen } from "./review"
 
 /** The result of a call that changed files. */
@@ -16,7 +16,9 @@ export interface Result {
   /** OpenCode has cut `output` short. */
   truncated: boolean
   edits: Edit[]
-  /** Which files the tool reports on. With "none" the result is left as it is, and only teaches us what was fixed. */
+  /**
+   * Which files the tool reports on. With "none" the result is left as it is, and is only used to learn what was fixed.
+   */
   scope: "none" | "edited" | "project"
 }
 
@@ -58,7 +60,7 @@ export class Trimmer {
       const baseline = this.baselines.get(sessionID, file)
       const opening = openings.get(file)
       if (opening === undefined) {
-        if (baseline) baseline.errors = survivors(baseline.errors, listed)
+        if (baseline) baseline.errors = stillReported(baseline.errors, listed)
         continue
       }
       const edit = edits.get(file)
@@ -72,16 +74,17 @@ export class Trimmer {
     }
     unseen.sort((one, other) => one.rank - other.rank)
 
-    // A truncated result is rebuilt from the metadata, and shows how much room the user's own limit leaves.
+    // A truncated result is rebuilt from the metadata. Its length shows how much the user's output limit allows.
     let inline = fitting(unseen.slice(0, this.cap), result.truncated ? output.length : MAX_INLINE_CHARACTERS)
     const spillFile = inline.length < unseen.length ? this.spill(sessionID, `${blocksOf(unseen).trim()}\n`) : undefined
     if (!spillFile) inline = fitting(unseen, MAX_INLINE_CHARACTERS)
 
-    // A first report is settled by its spill file. Later errors stay new until shown inline, or with a cap of 0, fixed.
+    // The errors of a first report count as seen once spilled. Later ones stay new until they are shown inline or
+    // fixed.
     const shown = new Set(inline)
-    const owed = unseen.filter((each) => !shown.has(each) && !(each.inherited && spillFile))
-    const owedErrors = new Set(owed.map(({ error }) => error))
-    for (const [file, reviewed] of reviews) this.baselines.set(sessionID, file, reviewed.next(owedErrors))
+    const pending = unseen.filter((each) => !shown.has(each) && !(each.inherited && spillFile))
+    const pendingErrors = new Set(pending.map(({ error }) => error))
+    for (const [file, reviewed] of reviews) this.baselines.set(sessionID, file, reviewed.next(pendingErrors))
     if (!blocks?.length) return undefined
 
     const report = render({ inline, more: unseen.length - inline.length, spillFile, omitted: total - unseen.length })
@@ -130,7 +133,7 @@ function filesToReport(
   return openings
 }
 
-/** The entries that fit in `room` characters. A message is never cut, and one too long does not hold up the rest. */
+/** The entries that fit in `room` characters. A message is never cut, and one that is too long is skipped. */
 function fitting<Item extends Entry>(entries: Item[], room: number): Item[] {
   const opened = new Set<string>()
   return entries.filter(({ error, opening }) => {

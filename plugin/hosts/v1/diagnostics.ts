@@ -26,7 +26,7 @@ export const diagnostics: Feature = (runtime, { directory }, pipeline) => {
   const { settings } = runtime
   if (!settings.diagnostics) return {}
 
-  // OpenCode hands the same arguments object to both hooks, and never tells us of a call that failed.
+  // Both hooks get the same arguments object. It is a weak key because no hook follows a call that failed.
   const textsBefore = new WeakMap<object, Map<string, string | undefined>>()
   let config: { lsp?: unknown } | undefined
   let engine: Promise<Engine> | undefined
@@ -102,7 +102,7 @@ interface Engine {
   spills: Spills
 }
 
-/** Most users have no language server, and never load any of this. */
+/** The code is imported on first use, because most users have no language server. */
 async function startEngine(runtime: Runtime, directory: string): Promise<Engine> {
   const [{ Trimmer }, { Spills }] = await Promise.all([
     import("../../features/diagnostics/trimmer"),

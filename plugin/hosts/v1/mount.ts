@@ -1,5 +1,5 @@
 import type { Hooks, PluginInput } from "@opencode-ai/plugin"
-import { stand } from "../../runtime/election"
+import { registerCopy } from "../../runtime/election"
 import { createRuntime, logStart, type Runtime } from "../../runtime/runtime"
 import { loadSettings } from "../../runtime/settings"
 import { gatedPipeline, HookWatch } from "../hook-watch"
@@ -46,7 +46,7 @@ async function start(input: PluginInput, via: "plugin" | "patch", options: unkno
   const pipeline = new FetchPipeline(runtime)
   const startUp: Hooks = {
     config: async () => logStart(runtime, via, resolved),
-    // Any sooner, and the session's screen is drawn over the toast.
+    // A toast that is shown before the first step is hidden when the session's screen is drawn.
     "chat.params": async ({ sessionID }) => {
       if (complaints.length) runtime.notify(complaints.join("\n"), { sessionID, once: "options" })
     },
@@ -59,7 +59,7 @@ async function start(input: PluginInput, via: "plugin" | "patch", options: unkno
     bypassCheck(pipeline),
     summary(runtime, screen, pipeline),
   ]
-  return { runtime, pipeline, watch, ownHooks, leads: stand(input.client, via, options) }
+  return { runtime, pipeline, watch, ownHooks, leads: registerCopy(input.client, via, options) }
 }
 
 /** A feature needs the hooks that it registers, and does nothing while one of them is missing. */

@@ -5,7 +5,9 @@ import type { PluginInput } from "@opencode-ai/plugin"
 const WARNING_MS = 15_000
 const LINE_MS = 6000
 
-/** What the user sees of toolmend on 1.x. Nothing is awaited: a toast waits for start-up, which may be waiting for us. */
+/**
+ * What the user sees of toolmend on 1.x. Nothing is awaited: a toast waits for start-up, which may be waiting for us.
+ */
 export class Screen {
   private warning = { message: "", until: 0 }
 
@@ -18,7 +20,10 @@ export class Screen {
     if (isHeadless()) process.stderr.write(`toolmend: ${message}\n`)
   }
 
-  /** A quiet line. There is room for one toast, so it joins a warning of ours, and gives way to OpenCode's error. */
+  /**
+   * Shows a line of information. The terminal UI has room for one toast, so the line is added to a warning of ours that
+   * is still showing, and is dropped if it would replace OpenCode's error.
+   */
   inform(message: string, { afterError }: { afterError: boolean }): void {
     if (isHeadless() && isPlainRun()) process.stderr.write(`${message}\n`)
     else if (afterError) return
@@ -37,7 +42,7 @@ function isHeadless(): boolean {
   return isMainThread && !process.stdin.isRaw
 }
 
-/** `opencode run` with output for people. A script may well read stderr along with the JSON. */
+/** Whether this is `opencode run` without `--format json`. With it, a script may read stderr along with the JSON. */
 function isPlainRun(): boolean {
   const { positionals, values } = parseArgs({ strict: false, options: { format: { type: "string" } } })
   return positionals.includes("run") && values.format !== "json"

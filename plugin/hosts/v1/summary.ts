@@ -10,7 +10,7 @@ const MAX_SESSIONS = 1000
 /** Tells the user what was done in a turn, once it is over. None of it is stored in the session. */
 export function summary(runtime: Runtime, screen: Screen, pipeline: Pipeline): Hooks {
   if (!runtime.settings.summary) return {}
-  // From events, since `run` exits before a question to the server is answered.
+  // Parents are learned from events, because `run` would exit before a request for the session was answered.
   const parents = new Recent<string, string>(MAX_SESSIONS)
   const failed = new Recent<string, true>(MAX_SESSIONS)
 
@@ -33,7 +33,7 @@ export function summary(runtime: Runtime, screen: Screen, pipeline: Pipeline): H
       } else if (type === "session.status") {
         const { sessionID, status } = properties
         if (status.type === "idle") runtime.guard("summary", () => turnEnded(sessionID))
-        // It goes on, as after an overflow.
+        // The session is running again, as it does after an overflow, so the error did not end the turn.
         else failed.delete(sessionID)
       }
     },

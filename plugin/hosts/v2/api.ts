@@ -5,7 +5,9 @@
 export interface Context {
   readonly options: unknown
   readonly location: { directory: string; project?: { directory: string } }
-  readonly agent: { get(input: { agentID: string }): Promise<{ data: { permissions: Rule[]; system?: string } }> }
+  readonly agent: {
+    get(input: { agentID: string }): Promise<{ data: { permissions: PermissionRule[]; system?: string } }>
+  }
   readonly plugin: { list(): Promise<{ data: { id?: string; source: { type: string } }[] }> }
   readonly permission: {
     hook: Register<{ evaluate: PermissionRequest & { effect: "allow" | "ask" | "deny"; message?: string } }>
@@ -28,7 +30,7 @@ export interface Context {
   }
   readonly session: {
     hook: Register<SessionHooks>
-    get(input: { sessionID: string }): Promise<{ parentID?: string; permissions?: Rule[] }>
+    get(input: { sessionID: string }): Promise<{ parentID?: string; permissions?: PermissionRule[] }>
     synthetic(input: SyntheticMessage): Promise<unknown>
     context(input: { sessionID: string }): Promise<StoredMessage[]>
     interrupt(input: { sessionID: string }): Promise<unknown>
@@ -82,8 +84,7 @@ export interface StoredMessage {
   content?: { id?: string; name?: string; state?: { input?: unknown } }[]
 }
 
-/** A permission rule. */
-interface Rule {
+interface PermissionRule {
   action: string
   resource: string
   effect: "allow" | "ask" | "deny"
@@ -112,7 +113,7 @@ export interface ModelCall {
 
 interface MessagePart {
   text?: string
-  /** Of a tool's result. */
+  /** The tool's name, in a part that is a tool's result. */
   name?: string
   result?: { type: string; value: unknown }
 }

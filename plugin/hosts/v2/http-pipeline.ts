@@ -29,7 +29,7 @@ export async function routeRequests(runtime: Runtime, host: Context, pipeline: P
   const keyOf = ({ sessionID, kind }: ModelCall) => `${sessionID} ${kind}`
 
   async function start(event: ModelCall & { request: Request }): Promise<void> {
-    // No hook reports a request that got no response.
+    // No hook reports a request that got no response, so one that is still open is ended here.
     void open.delete(keyOf(event))?.(event.request, new Response(null, { status: 503 }))
     const { url, headers } = event.request
     const draft = kindOf(event) === "step" ? drafts.delete(event.sessionID) : undefined
@@ -48,7 +48,7 @@ export async function routeRequests(runtime: Runtime, host: Context, pipeline: P
     let send: Send = (body) => (ready.resolve(body), answered.promise)
     const reply = pipeline.respond(context, request, (body, signal) => send(body, signal))
     const body = await Promise.race([ready.promise, reply.then(() => undefined)])
-    // A reply of our own is there before anything is sent, but 2.x has to send something.
+    // A stage answered without the server. 2.x always sends the request, so it gets one that reaches no server.
     if (body === undefined) event.request = new Request("data:text/event-stream,")
     else if (body !== request.text) event.request = withBody(event.request, body)
     open.set(keyOf(event), (sent, response) => {

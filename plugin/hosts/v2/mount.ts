@@ -1,4 +1,4 @@
-import { stand, vacate } from "../../runtime/election"
+import { registerCopy, releaseLead } from "../../runtime/election"
 import { createRuntime, logStart, type Runtime } from "../../runtime/runtime"
 import { loadSettings } from "../../runtime/settings"
 import { Pipeline } from "../../pipeline/pipeline"
@@ -27,9 +27,9 @@ export function mountBuiltIn(context: Context, features: Feature[]): Promise<Unm
 
 /** 2.x loads one plugin for each id, then the patches, and sets those up again whenever the plugins change. */
 async function mount(context: Context, via: "plugin" | "patch", features: Feature[]): Promise<Unmount> {
-  const leads = stand(context.location, via, context.options)
+  const leads = registerCopy(context.location, via, context.options)
   if (!leads()) return () => {}
-  const unmount = () => vacate(context.location)
+  const unmount = () => releaseLead(context.location)
   try {
     await start(context, via, features)
   } catch (error) {
@@ -75,7 +75,7 @@ async function start(host: Context, via: "plugin" | "patch", features: Feature[]
   for (const feature of features) await add(feature)
   if (!pipeline.isEmpty) await routeRequests(runtime, context, pipeline)
   await summary(runtime, context, pipeline, notices)
-  // After the features, so that none takes a provider that this names for one of the catalogue.
+  // This comes after the features, because its transform makes a configured provider look like a catalogued one.
   if (!pipeline.isEmpty && settings.mendRequests) await add(raiseTimeouts)
   // Last, so that what the other hooks have to say goes out with the same prompt.
   await notices.start()

@@ -15,7 +15,7 @@ function isNotice({ role, content }: RequestMessage): boolean {
   return role === "user" && !!content[0]?.text?.startsWith(PREFIX)
 }
 
-/** Whether nothing but a notice asks for another step. */
+/** Whether the turn is over, so that only a notice can have started the next step. */
 function isOver(stored: StoredMessage[]): boolean {
   const cause = stored.findLast(({ type, text }) => INPUTS.includes(type) && !text?.startsWith(PREFIX))
   if (cause?.type === "compaction") return cause.reason === "manual"

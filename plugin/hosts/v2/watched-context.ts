@@ -29,7 +29,8 @@ interface HookEvent {
 type Register = (name: string, handler: (event: HookEvent) => unknown) => Promise<unknown>
 
 /**
- * The context, with its hooks reported to `watch` and shut by `gate`. To reach for a service that lacks a function throws.
+ * The context, with its hooks reported to `watch` and skipped while `gate` is closed.
+ * Using a service that lacks one of the functions above throws `MissingFunction`.
  * No hook is registered only to be watched, so a feature that is switched off leaves no trace in 2.x.
  */
 export function watched(host: Context, watch: HookWatch, gate?: Gate): Context {

@@ -176,7 +176,7 @@ describe("a baseline", () => {
   test("gives way to newer ones when memory is short", () => {
     const baselines = new Baselines(2500)
     for (const file of ["a", "b", "a", "c"])
-      baselines.set("s", file, { text: "x".repeat(1000), errors: [], doubtful: false })
+      baselines.set("s", file, { text: "x".repeat(1000), errors: [], isUnconfirmed: false })
     expect(["a", "b", "c"].filter((file) => baselines.get("s", file))).toEqual(["a", "c"])
   })
 

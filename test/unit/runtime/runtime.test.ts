@@ -2,7 +2,7 @@ import { afterAll, describe, expect, test } from "bun:test"
 import fs from "node:fs"
 import os from "node:os"
 import path from "node:path"
-import { stand } from "../../../plugin/runtime/election"
+import { registerCopy } from "../../../plugin/runtime/election"
 import { openLog } from "../../../plugin/runtime/log"
 import { optionsSchema } from "../../../plugin/runtime/options"
 import { Recent } from "../../../plugin/runtime/recent"
@@ -84,11 +84,11 @@ describe("options", () => {
 test("one copy leads in each project: a plugin over the patches, and one with options over one without", () => {
   const [project, other] = [{}, {}]
   const copies = [
-    stand(project, "plugin", undefined),
-    stand(project, "plugin", { cap: 1 }),
-    stand(project, "plugin", { cap: 2 }),
-    stand(project, "patch", undefined),
-    stand(other, "patch", undefined),
+    registerCopy(project, "plugin", undefined),
+    registerCopy(project, "plugin", { cap: 1 }),
+    registerCopy(project, "plugin", { cap: 2 }),
+    registerCopy(project, "patch", undefined),
+    registerCopy(other, "patch", undefined),
   ]
   expect(copies.map((leads) => leads())).toEqual([false, true, false, false, true])
 })

@@ -1,12 +1,12 @@
 const BACKSLASH = 92
 const CONTROLS = new Map(Object.entries({ b: "\b", f: "\f", n: "\n", r: "\r", t: "\t" }))
-/** No JSON escapes, but real ones in the Python and JavaScript that other quotes suggest. */
+/** These are no escapes in JSON, but are in Python and JavaScript, which a string in other quotes may be written in. */
 const FOREIGN_ESCAPES = "xUNav01234567\n"
 
 /**
- * The text between a pair of quotes, or `undefined` if it has two readings.
+ * Decodes the text between a pair of quotes, or gives `undefined` if it could mean two different texts.
  *
- * An escape that JSON lacks (`\d`) was meant literally. But then so, perhaps, were the ones that it has:
+ * An escape that JSON lacks (`\d`) was meant literally. Then JSON's own escapes may have been meant literally too:
  * `\sigma \times` may or may not hold a tab. The same goes for `\n` in a string that also has raw line breaks.
  * In a regular expression `\\` and `\/` are taken as JSON's, since a wrong guess there changes no file.
  */

@@ -4,9 +4,9 @@ import { Unreadable, type Tree } from "./tree"
 
 const LEAD_IN = new RegExp(`${TEMPLATE_TOKEN.source}|\`{1,3}(?:json5?|javascript|python)?|json\\b`, "y")
 const PREAMBLE = /\p{L}[\p{L} ,.']{0,200}(?::\s+|\n\s*)(?=\{|```)/uy
-// No quote is debris: after a closing brace, one may be the real end of a string that held that brace.
-const DEBRIS = new RegExp(`${TEMPLATE_TOKEN.source}|[\\]}),;>]|\`{1,3}(?:json)?`, "y")
-/** A whole sentence, with nothing in it that could be the rest of a string or of the JSON. */
+// What may follow a value and be ignored. A quote may not, since it could end a string that held the closing brace.
+const TRAILER = new RegExp(`${TEMPLATE_TOKEN.source}|[\\]}),;>]|\`{1,3}(?:json)?`, "y")
+/** A closing sentence after the JSON, with nothing in it that could be the rest of a string or of the JSON. */
 const SIGN_OFF = /(?<=\n)\p{Lu}[\p{L} ,.!']{0,200}\s*$|[\p{Lu}\p{Lo}][\p{L}\p{N}\s,.!'’/，-]{0,400}[.!。！]\s*$/uy
 const FIRST_MEMBER = /["'][\w-]{1,64}["']\s*:/y
 const KEYWORD_CALL = /[\w.]{0,64}\((?=\s*\w+\s*=)/y
@@ -33,7 +33,7 @@ function readValues(text: string): Tree[] {
   while (!seesTaggedArguments(scanner) && scanner.take(LEAD_IN));
   while (scanner.peek() !== "") {
     values.push(readOne(scanner, values.length === 0))
-    while (scanner.peek() !== "" && (scanner.take(DEBRIS) ?? scanner.take(SIGN_OFF)));
+    while (scanner.peek() !== "" && (scanner.take(TRAILER) ?? scanner.take(SIGN_OFF)));
   }
   return values
 }
@@ -49,7 +49,7 @@ function readOne(scanner: Scanner, isFirst: boolean): Tree {
   return scanner.value()
 }
 
-/** One layer of quoting that was only half applied: `"{"a": 1}"`, `{\"a\": 1}` or `{{"a": 1}}`. */
+/** Removes a layer of quoting that was only half applied: `"{"a": 1}"`, `{\"a\": 1}` or `{{"a": 1}}`. */
 function unquoted(text: string): string | undefined {
   if (/^(?:"\{[^]*\}"|'\{[^]*\}'|\{\s*\{[^]*\}\s*\})$/.test(text)) return text.slice(1, -1)
   if (!/^\{\s*\\"/.test(text)) return undefined
@@ -60,7 +60,9 @@ function unquoted(text: string): string | undefined {
   }
 }
 
-/** A model that starts over leaves unfinished copies ahead of the whole one. They must all agree with it. */
+/**
+ * A model that starts over leaves unfinished attempts before the last. Gives the last, if the others are its prefixes.
+ */
 function lastAttempt(text: string): string | undefined {
   const opening = /^\{\s*"\w{1,64}"/.exec(text)?.[0]
   if (!opening) return undefined

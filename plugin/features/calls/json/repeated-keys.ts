@@ -1,8 +1,8 @@
-/** The end of a key. Inside a string, a quote follows a backslash, and one that opens a string follows no letter. */
+/** Matches only the end of a key, because a quote inside a string follows a backslash and not a letter. */
 const KEY_END = /\w"\s*:/g
 
 /**
- * Whether valid JSON has a key twice in one object: `JSON.parse` keeps the last, and loses the other without a word.
+ * Whether valid JSON has a key twice in one object: `JSON.parse` keeps the last, and silently drops the other.
  * Then the text has more keys than the value, and counting them costs far less than reading it again.
  */
 export function repeatsKey(text: string, parsed: unknown): boolean {

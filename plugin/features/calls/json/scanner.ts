@@ -2,7 +2,7 @@ import { isEscaped, unescape } from "./escapes"
 import { isNull, JSON_NUMBER, Literal, MAX_DEPTH, same, Unreadable, type Members, type Tree } from "./tree"
 import { isCommandKey, mayHoldFileText } from "../vocabulary"
 
-/** Opening and closing quotes, longest first. Between Gemma's, nothing is escaped. */
+/** Opening and closing quotes, longest first. The `raw` ones are Gemma's, and have no escapes between them. */
 const QUOTES = [
   { open: '<|"|>', close: '<|"|>', raw: true },
   { open: "<escape>", close: "<escape>", raw: true },
@@ -27,7 +27,7 @@ const NEXT_KEY = /["'][\w-]{1,64}(?:["']\s*(?::|$)|$)|["']$/y
 
 /**
  * Reads JSON as models write it, without loss, or throws `Unreadable`.
- * It never supplies a missing end: text that stops early is `open`.
+ * It never adds a missing quote or bracket: text that stops early throws with the reason `open`.
  */
 export class Scanner {
   /** The members of the outermost object that were read whole. */
@@ -80,7 +80,7 @@ export class Scanner {
     this.each(close, (separated) => {
       if (!separated && !this.sees(NEXT_KEY)) this.fail()
       const key = this.string() ?? this.take(BARE_KEY)?.[0] ?? this.fail()
-      if (this.skipsEcho(members.get(key))) return
+      if (this.skipsRepeat(members.get(key))) return
       if (this.peek() !== ":" && this.peek() !== "=") this.fail()
       this.at++
       this.key = key
@@ -143,7 +143,7 @@ export class Scanner {
     return undefined
   }
 
-  /** `"pattern": *.txt`. Never file text, whose edges would be a guess. */
+  /** Reads a value with no quotes, as in `"pattern": *.txt`. File text is excluded, since its ends would be a guess. */
   private unquoted(key: string): Tree | undefined {
     if ('"{[“'.includes(this.peek())) return undefined
     const literal = this.word()
@@ -157,8 +157,8 @@ export class Scanner {
     return undefined
   }
 
-  /** `"filePath": "a", "filePath"a"`: a broken repeat of a member that is already there. */
-  private skipsEcho(known: Tree | undefined): boolean {
+  /** Skips a broken repeat of a member that was already read, as in `"filePath": "a", "filePath"a"`. */
+  private skipsRepeat(known: Tree | undefined): boolean {
     if (typeof known !== "string" || this.text.charAt(this.at) === ":") return false
     const echo = [JSON.stringify(known), JSON.stringify(known).slice(1)].find((each) =>
       this.text.startsWith(each, this.at),
@@ -168,7 +168,7 @@ export class Scanner {
   }
 
   private fail(): never {
-    // A last word or quote token that is only half there is a cut too.
+    // Text that ends in the middle of a word or of a quote token was cut off too.
     const isAtEnd = this.text.length - this.at < 32 && /^(?:[\w.+\\/-]*|<\|?"?\|?|<[a-z]*)$/.test(this.rest)
     throw new Unreadable(isAtEnd ? "open" : "syntax", this.key)
   }

@@ -29,7 +29,7 @@ interface Dialect {
   /** Captures the key. */
   open: RegExp
   close: RegExp
-  /** Inside a value, this shows that something is amiss. */
+  /** The start of another argument. Inside a value, it shows that a closing tag may have been lost. */
   next: RegExp
 }
 
@@ -56,7 +56,7 @@ const DIALECTS = [GLM, XML, KIMI]
 
 /** Qwen's and Beam's templates set each value on lines of its own. */
 const ON_OWN_LINES = /^<(?:(?:\w+:)?parameter=|rfl:)/
-/** Those sometimes leave out the closing tag after a one-line value. */
+/** Those models sometimes leave out the closing tag after a one-line value. */
 const UNCLOSED_LINE = /\n?([^\n<]{1,4096})\n(?=<parameter=|<rfl:parameter |<\/function>)/y
 const SPARE_CLOSE = /(?:<\/parameter>\s*)+/y
 const HOLDS_JSON = / (?:string="false"|type="(?:number|integer|boolean|null|array|object)")/
@@ -71,14 +71,15 @@ export function seesTaggedArguments(scanner: Scanner): boolean {
   return DIALECTS.some(({ open }) => scanner.sees(open))
 }
 
-/** Arguments in GLM's, Qwen's, DeepSeek's or Kimi's tags. Most values are text: the schema says later what they stand for. */
+/** Arguments in GLM's, Qwen's, DeepSeek's or Kimi's tags. Most values stay strings, for the rules to convert. */
 export function readTaggedArguments(scanner: Scanner): Members {
   const members: Members = new Map()
   while (seesTaggedArguments(scanner)) {
     const dialect = DIALECTS.find(({ open }) => scanner.sees(open)) ?? XML
     const [tag = "", name = ""] = scanner.take(dialect.open) ?? []
     const key = name.trim()
-    const text = (dialect === XML ? readCdata(scanner, key, tag) : undefined) ?? readText(scanner, dialect, key, tag)
+    const text =
+      (dialect === XML ? readCdata(scanner, key, tag) : undefined) ?? readTaggedText(scanner, dialect, key, tag)
     // In file text, the first of two closing tags may be the text's own.
     if (!mayHoldFileText(key)) scanner.take(SPARE_CLOSE)
     addMember(members, key, HOLDS_JSON.test(tag) && !mayHoldFileText(key) ? typed(text) : text)
@@ -99,7 +100,7 @@ function readCdata(scanner: Scanner, key: string, tag: string): string | undefin
   if (!scanner.sees(CDATA_OPEN)) return undefined
   const mayBeLiteral = !tag.startsWith("<param ") && key !== "content" && mayHoldFileText(key)
   if (mayBeLiteral && scanner.text.split(CDATA_VALUE, 3).length < 3) {
-    // Text to search for can do no harm.
+    // oldString is only searched for, so taking it literally cannot damage a file.
     if (key === "oldString") return undefined
     throw new Unreadable("escapes", key)
   }
@@ -113,7 +114,7 @@ function readCdata(scanner: Scanner, key: string, tag: string): string | undefin
   return sections.join("")
 }
 
-function readText(scanner: Scanner, dialect: Dialect, key: string, tag: string): string {
+function readTaggedText(scanner: Scanner, dialect: Dialect, key: string, tag: string): string {
   const isOnOwnLines = ON_OWN_LINES.test(tag)
   const line = isOnOwnLines && !mayHoldFileText(key) ? scanner.take(UNCLOSED_LINE)?.[1] : undefined
   if (line !== undefined) return line
@@ -130,7 +131,7 @@ function readText(scanner: Scanner, dialect: Dialect, key: string, tag: string):
     : value
 }
 
-/** The value that a tag has declared to be JSON. If it is none, the text goes on for the schema to judge. */
+/** Parses a value that its tag declares to be JSON. If it is not, it stays text, for the schema to judge. */
 function typed(text: string): Tree {
   const scanner = new Scanner(text)
   try {

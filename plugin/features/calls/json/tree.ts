@@ -1,4 +1,7 @@
-/** A number, boolean or null, with the spelling it arrived in. There is none once a host has parsed the call. */
+/**
+ * A number, boolean or null, with the spelling it arrived in. The spelling is unknown once OpenCode has parsed the
+ * call.
+ */
 export class Literal {
   constructor(
     readonly value: number | boolean | null,
@@ -13,7 +16,7 @@ export type Members = Map<string, Tree>
 export const MAX_DEPTH = 64
 export const JSON_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/
 
-/** Why some text has no single reading. `key` is the member in which that was found. */
+/** Thrown for text that is broken or could mean two things. `key` is the member in which that was found. */
 export class Unreadable extends Error {
   constructor(
     readonly reason: "open" | "syntax" | "trailing" | "escapes" | "repeated-key" | "depth",

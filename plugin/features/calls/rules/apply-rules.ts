@@ -24,7 +24,7 @@ import {
   parseScalar,
   serialiseJsonFile,
   spellScalar,
-  trimPathDebris,
+  trimPathMarkup,
 } from "./values"
 
 export type RepairKind = "name" | "key" | "shape" | "syntax" | "stream" | "text-call"
@@ -63,7 +63,7 @@ export const RULES: [name: string, kind: RepairKind, rule: Rule][] = [
   ["match-choice", "shape", matchChoice],
   ["join-argv", "shape", joinArgv],
   ["join-globs", "shape", joinGlobs],
-  ["path-debris", "shape", trimPathDebris],
+  ["path-debris", "shape", trimPathMarkup],
 ]
 
 /** Applies the rules to a call's arguments, at every depth, and adds what they did to `changes`. */

@@ -12,23 +12,23 @@ interface Hazard {
   /** Matched against the squashed key. */
   key: RegExp
   applies(value: Tree, args: Members): boolean
-  /** Follows the key's name. */
+  /** The rest of the refusal's sentence, after the key's name. */
   problem: string
 }
 
-const wordOf = (value: Tree) =>
+const lowerCaseText = (value: Tree) =>
   value instanceof Literal
     ? String(value.value)
     : typeof value === "string"
       ? value.slice(0, 32).toLowerCase()
       : "other"
-const isOff = (value: Tree) => /^(?:false|no|0)$/.test(wordOf(value))
+const isOff = (value: Tree) => /^(?:false|no|0)$/.test(lowerCaseText(value))
 const isSet = (value: Tree) =>
   Array.isArray(value)
     ? value.length > 0
     : value instanceof Map
       ? value.size > 0
-      : !/^(?:null|none|)$/.test(wordOf(value))
+      : !/^(?:null|none|)$/.test(lowerCaseText(value))
 const isOn = (value: Tree) => isSet(value) && !isOff(value)
 const hasRelativePath = (args: Members) => {
   const path = args.get("filePath") ?? args.get("path")
@@ -48,7 +48,8 @@ const HAZARDS: Hazard[] = [
   {
     tools: /^write$/,
     key: /^(?:mode|writemode|flags?|operation|action|command)$/,
-    applies: (value) => /^(?:a[b+t]?|append|prepend|insert|edit|patch|strreplace|str_replace)$/.test(wordOf(value)),
+    applies: (value) =>
+      /^(?:a[b+t]?|append|prepend|insert|edit|patch|strreplace|str_replace)$/.test(lowerCaseText(value)),
     problem: `cannot append or insert: ${WHOLE_FILE}`,
   },
   {
@@ -66,7 +67,7 @@ const HAZARDS: Hazard[] = [
   {
     tools: /^write$/,
     key: /^encoding$/,
-    applies: (value) => /^(?:base64|hex)$/.test(wordOf(value)),
+    applies: (value) => /^(?:base64|hex)$/.test(lowerCaseText(value)),
     problem: "is not supported. Send the content as plain text",
   },
   {
@@ -132,7 +133,7 @@ export function checkHazards(tool: string, schema: Schema, args: Members, wasRep
   if (tool === "question" && Array.isArray(questions) && questions.length === 0) {
     throw new Refusal("unsafe", '"questions" is empty. Ask at least one question')
   }
-  // To some releases an empty oldString means the whole file.
+  // Some releases of OpenCode replace the whole file when oldString is empty.
   if (wasRepaired && tool === "edit" && args.get("oldString") === "") {
     throw new Refusal("unsafe", '"oldString" is empty. Give the exact text to replace, or call write for a new file')
   }

@@ -3,15 +3,15 @@ import { TEMPLATE_TOKEN } from "../json/tagged-arguments"
 import { Refusal } from "../refusal"
 import { misplacedKeys, strayKeys, wants, type Rule, type Site } from "./rule"
 import { propertyOf } from "../../../runtime/json-schema"
-import { isSlip, isSynonym, squash } from "./synonyms"
+import { isTypo, isSynonym, squash } from "./synonyms"
 import { isNull, JSON_NUMBER, Literal, same, without, type Members, type Tree } from "../json/tree"
 import { FILE_TEXT_KEYS } from "../vocabulary"
 
 const MAX_KEY_LENGTH = 200
 const SHELL_NAME = /^(?:\/\S*\/)?(?:ba|z|da|fi)?sh$|^(?:powershell|pwsh|cmd)$/
 
-/** What a key says once template tokens, the tool's name ahead of them, and a stutter are gone. Squashed. */
-function wordIn(key: string, { tool }: Site): string {
+/** The squashed key without template tokens, a leading tool name, or a doubling as in `pathpath`. */
+function cleanKey(key: string, { tool }: Site): string {
   if (key.length > MAX_KEY_LENGTH) return ""
   const bare = key.replace(/^\W*parameter(?:=| name=)/, "")
   const parts = (/[<[]/.test(bare) ? bare.split(TEMPLATE_TOKEN) : [bare]).map(squash).filter(Boolean)
@@ -20,10 +20,10 @@ function wordIn(key: string, { tool }: Site): string {
   return half.length > 2 && word === half + half ? half : word
 }
 
-/** The declared key that a stray one stands for, and whether it is that very word. */
+/** The declared key that a stray one stands for. `exact` says that it differs only in case and punctuation. */
 export function meaningOf(sent: string, site: Site, taken: (key: string) => boolean = () => false) {
   const { schema, tool } = site
-  const word = wordIn(sent, site)
+  const word = cleanKey(sent, site)
   const declared = Object.keys(schema.properties ?? {})
   const spelled = declared.filter((key) => squash(key) === word)
   if (spelled.length > 0) return spelled.length === 1 && spelled[0] ? { key: spelled[0], exact: true } : undefined
@@ -31,23 +31,23 @@ export function meaningOf(sent: string, site: Site, taken: (key: string) => bool
   const free = declared.filter((key) => !taken(key))
   const required = free.filter((key) => schema.required?.includes(key))
   const optional = tool.builtIn ? free.filter((key) => !required.includes(key)) : []
-  const [key, rival] =
+  const [key, other] =
     [
       required.filter((key) => isSynonym(word, key, tool.name)),
       optional.filter((key) => isSynonym(word, key, tool.name)),
-      required.filter((key) => key.length > 5 && isSlip(word, key)),
+      required.filter((key) => key.length > 5 && isTypo(word, key)),
     ].find((keys) => keys.length > 0) ?? []
-  return key !== undefined && rival === undefined ? { key, exact: false } : undefined
+  return key !== undefined && other === undefined ? { key, exact: false } : undefined
 }
 
-/** A key with no value, or a blank where a blank means nothing, leaves room for a synonym. */
+/** Whether a key has a value that a synonym must not replace. Null is no value, and "" is one only as file text. */
 function isGiven(members: Members, key: string, { tool }: Site): boolean {
   const value = members.get(key)
   if (value === undefined) return false
   return !tool.builtIn || !(isNull(value) || (value === "" && !FILE_TEXT_KEYS.has(key)))
 }
 
-/** `replace: true` is no replacement text, and `shell: "bash"` is no command. */
+/** Whether a value could belong to `key`: `replace: true` is no replacement text, and `shell: "bash"` no command. */
 function couldBe(value: Tree, sent: string, key: string, { schema }: Site): boolean {
   if (value instanceof Literal && typeof value.value === "boolean")
     return wants(propertyOf(schema, key) ?? {}, "boolean")
@@ -55,7 +55,7 @@ function couldBe(value: Tree, sent: string, key: string, { schema }: Site): bool
   return !(squash(sent) === "shell" && typeof value === "string" && SHELL_NAME.test(value))
 }
 
-/** `file_path`, `fileContent`, `<arg_key>command`. */
+/** Renames keys such as `file_path`, `fileContent` and `<arg_key>command` to the declared ones. */
 export const renameKeys: Rule = (value, site) => {
   if (!(value instanceof Map)) return undefined
   const strays = misplacedKeys(value, site)
@@ -72,9 +72,9 @@ export const renameKeys: Rule = (value, site) => {
     if (TEMPLATE_TOKEN.test(sent) && typeof member === "string" && TEMPLATE_TOKEN.test(member)) {
       throw new Refusal("unreadable", `template markup has mixed up the key and the value of "${key}". Send plain JSON`)
     }
-    const rival = sources.get(key)
-    if (rival !== undefined && !same(value.get(rival), member)) {
-      const both = `${quoteKey(rival)} and ${quoteKey(sent)}`
+    const other = sources.get(key)
+    if (other !== undefined && !same(value.get(other), member)) {
+      const both = `${quoteKey(other)} and ${quoteKey(sent)}`
       throw new Refusal("conflict", `${both} could each be "${key}", and they disagree. Send "${key}" once`)
     }
     sources.set(key, sent)
@@ -111,7 +111,7 @@ export const splitLineRange: Rule = (value, site) => {
   return without(value, key).set("offset", first).set("end_line", last)
 }
 
-/** `end_line` counts from the top and `limit` from the offset, so a rename would be wrong. */
+/** Converts `end_line` to `limit`. A rename would be wrong, since `limit` counts from the offset. */
 export const endLineToLimit: Rule = (value, site) => {
   if (!(value instanceof Map) || site.tool.name !== "read" || value.has("limit")) return undefined
   const key = findStray(value, site, /^(?:end|endline|lineend|toline|lastline|endlinenumber|endlineinclusive)$/)
@@ -127,7 +127,7 @@ const TIME_UNIT = "ms|millis|milliseconds|s|secs?|seconds"
 const TIMEOUT_KEY = new RegExp(`^timeout(?:in)?(?:${TIME_UNIT})$`)
 const TIME_WITH_UNIT = new RegExp(`^([1-9]\\d{0,8}(?:\\.\\d{1,3})?) ?(${TIME_UNIT})$`)
 
-/** `timeout_seconds: 30` or `timeout: "30s"` for a timeout that is counted in milliseconds, and the reverse. */
+/** Converts `timeout_seconds: 30` or `timeout: "30s"` to the unit that the tool's description names. */
 export const convertTimeout: Rule = (value, site) => {
   const description = propertyOf(site.schema, "timeout")?.description
   if (!(value instanceof Map) || !site.tool.builtIn || !description) return undefined
@@ -141,7 +141,7 @@ export const convertTimeout: Rule = (value, site) => {
   return without(value, key).set("timeout", new Literal(timeout))
 }
 
-/** `ignore_case: true` where the tool has `caseSensitive`. */
+/** Turns `ignore_case: true` into `caseSensitive: false`. */
 export const invertIgnoreCase: Rule = (value, site) => {
   if (!(value instanceof Map) || !propertyOf(site.schema, "caseSensitive") || value.has("caseSensitive"))
     return undefined

@@ -2,12 +2,12 @@ import { fits, propertyOf, typesOf, type Schema } from "../../../runtime/json-sc
 import type { Tool, Tools } from "../tools"
 import { toPlain, type Members, type Tree } from "../json/tree"
 
-/** Where in a call a value stands. */
+/** Where a value stands in a call, and the schema that it should fit there. */
 export interface Site {
   readonly tool: Tool
   readonly tools: Tools
   readonly schema: Schema
-  /** The key that holds the value, and the object that has the key. Neither for the root or a list's item. */
+  /** The key that holds the value, and the object that has that key. The root and a list's items have neither. */
   readonly key?: string
   readonly parent?: Members
   readonly isRoot: boolean
@@ -16,11 +16,12 @@ export interface Site {
 }
 
 /**
- * Gives the repaired value, or `undefined` when the rule does not apply, as it must not on its own result.
- * It never changes its input. It throws a `Refusal` when it finds two readings.
+ * Gives the repaired value, or `undefined` when the rule does not apply. A rule must not apply to its own result, and
+ * must not change its input. It throws a `Refusal` when the value could mean two different things.
  */
 export type Rule = (value: Tree, site: Site) => Tree | undefined
 
+/** Whether the schema allows one of these types. */
 export function wants(schema: Schema, ...types: string[]): boolean {
   const declared = typesOf(schema)
   return types.some((type) => declared.includes(type) || (type === "object" && !declared.length && !!schema.properties))
@@ -34,13 +35,15 @@ export function missingKeys(members: Members, schema: Schema): string[] {
   return (schema.required ?? []).filter((key) => !members.has(key))
 }
 
-/** The keys that the schema does not declare. There are none where it invites any key and lacks nothing. */
+/**
+ * The keys that the schema does not declare. None count if it allows additional keys and no required key is missing.
+ */
 export function strayKeys(members: Members, schema: Schema): string[] {
   if (!schema.properties || (schema.additionalProperties && missingKeys(members, schema).length === 0)) return []
   return [...members.keys()].filter((key) => !propertyOf(schema, key))
 }
 
-/** The stray keys that a rule may move. In another's tool they may be data, unless the schema rules that out. */
+/** The stray keys that a rule may rename or move. In an MCP or custom tool they may be data, if its schema allows. */
 export function misplacedKeys(members: Members, { schema, tool }: Site): string[] {
   const mayBeData = !tool.builtIn && schema.additionalProperties !== false && missingKeys(members, schema).length === 0
   return mayBeData ? [] : strayKeys(members, schema)

@@ -1,6 +1,6 @@
 import { quoteKey } from "../explain"
 import { meaningOf } from "./keys"
-import { findTool, saysNothing } from "../tool-names"
+import { findTool, isPlaceholderName } from "../tool-names"
 import { readArguments } from "../json/read-arguments"
 import { Refusal } from "../refusal"
 import { misplacedKeys, missingKeys, soleRequired, strayKeys, treeFits, wants, type Rule, type Site } from "./rule"
@@ -11,7 +11,7 @@ import { FILE_TEXT_KEYS, NAME_KEYS, WRAPPER_KEYS } from "../vocabulary"
 
 const LOOKS_LIKE_JSON = /^\s*(?:```\w*\s*)?(?:\{\s*(?:["'}]|\w+\s*:|$)|\[\s*(?:[[{"'\]\d-]|true|false|$)|"[[{])/
 const PLAIN_WRAPPER = /^(?:arg(?:ument)?s?|param(?:eter)?s?|(?:tool|action)?input|raw|value)$/
-/** Trying one copies the object, so thousands of them would take quadratic time. */
+/** Trying a wrapper key copies the object, so thousands of such keys would take quadratic time. */
 const MAX_WRAPPERS = 4
 const MAX_HEADER_LENGTH = 30
 
@@ -23,18 +23,21 @@ function decoded(text: string): Tree | undefined {
   return value
 }
 
-/** `"[{...}]"` where a list or an object belongs. */
+/** Parses a string such as `"[{...}]"` where a list or an object belongs. */
 export const decodeJson: Rule = (value, { schema }) =>
   typeof value === "string" && wants(schema, "object", "array") && !wants(schema, "string") ? decoded(value) : undefined
 
-/** `["notes.txt"]` where one value belongs. */
+/** Takes the item out of `["notes.txt"]` where one value belongs. */
 export const unwrapList: Rule = (value, { schema, key, tool }) => {
   // A server that guesses at types may have cut a file's text down to the brackets inside it.
   if (tool.builtIn && tool.name !== "todowrite" && FILE_TEXT_KEYS.has(key ?? "")) return undefined
   return Array.isArray(value) && value.length === 1 && schema.type && !wants(schema, "array") ? value[0] : undefined
 }
 
-/** `todos: {todos: [...]}` and `filePath: {type: "string", value: "a"}`. File text could really be such an object. */
+/**
+ * Takes the value out of `todos: {todos: [...]}` or `filePath: {type: "string", value: "a"}`.
+ * File text is left alone, because a JSON file could really hold such an object.
+ */
 export const unwrapValue: Rule = (value, { schema, key, tool }) => {
   if (!(value instanceof Map) || key === undefined || !schema.type || wants(schema, "object")) return undefined
   if (tool.builtIn && FILE_TEXT_KEYS.has(key)) return undefined
@@ -43,7 +46,7 @@ export const unwrapValue: Rule = (value, { schema, key, tool }) => {
   return [key, "value", "items", "item"].includes(only[0]) ? only[1] : undefined
 }
 
-function knows(members: Members, site: Site): boolean {
+function hasKnownKey(members: Members, site: Site): boolean {
   return [...members.keys()].some((key) => WRAPPER_KEYS.has(squash(key)) || meaningOf(key, site))
 }
 
@@ -51,10 +54,10 @@ function knows(members: Members, site: Site): boolean {
 function wrapped(inner: Tree | undefined, site: Site): Members | undefined {
   if (typeof inner === "string") return wrapped(decoded(inner), site)
   if (Array.isArray(inner)) return inner.length === 1 ? wrapped(inner[0], site) : undefined
-  return inner instanceof Map && knows(inner, site) ? inner : undefined
+  return inner instanceof Map && hasKnownKey(inner, site) ? inner : undefined
 }
 
-/** `{arguments: {...}}`, `{name, parameters: "{...}"}`, and a one-entry `edits` list beside the path. */
+/** Unwraps `{arguments: {...}}`, `{name, parameters: "{...}"}`, and a one-entry `edits` list beside the path. */
 export const unwrapEnvelope: Rule = (value, site) => {
   if (!(value instanceof Map)) return undefined
   const { schema, tool } = site
@@ -65,7 +68,7 @@ export const unwrapEnvelope: Rule = (value, site) => {
     (value.size === 1 && isIncomplete && value.get(key) instanceof Map)
   for (const key of misplacedKeys(value, site).filter(isWrapper).slice(0, MAX_WRAPPERS)) {
     const member = value.get(key)
-    // Beside a complete call, text under such a key is only a remark.
+    // If the call is complete without it, a string under a wrapper key is taken for a remark.
     if (typeof member === "string" && !isIncomplete && value.size > 1 && !value.has("name")) continue
     const inner = wrapped(member, site)
     if (!inner) continue
@@ -77,10 +80,10 @@ export const unwrapEnvelope: Rule = (value, site) => {
   return undefined
 }
 
-/** An envelope names its tool, which must be the one that was called. */
+/** Removes the tool's name from an envelope, and refuses the call if the envelope names another tool. */
 function withoutOwnName(envelope: Members, { schema, tool, tools }: Site): Members {
   const names = [...envelope].filter(([key, name]) => {
-    if (!NAME_KEYS.has(squash(key)) || typeof name !== "string" || saysNothing(name)) return false
+    if (!NAME_KEYS.has(squash(key)) || typeof name !== "string" || isPlaceholderName(name)) return false
     const named = findTool(name, tools)
     if (!named || named === tool || propertyOf(schema, key)) return named === tool
     throw new Refusal(
@@ -91,14 +94,14 @@ function withoutOwnName(envelope: Members, { schema, tool, tools }: Site): Membe
   return without(envelope, ...names.map(([key]) => key))
 }
 
-/** `"ls"` or `{arguments: "ls"}` for a tool that needs just one text, and a bare list for one that needs just a list. */
+/** Puts a bare string or list, as in `"ls"` or `{arguments: "ls"}`, under the tool's only required key. */
 export const nameOnlyArgument: Rule = (value, site) => {
   if (!site.isRoot) return undefined
   const { schema } = site
   const isWrapper = (key: string) => PLAIN_WRAPPER.test(squash(key))
-  const [wrapper, rival] = value instanceof Map ? strayKeys(value, schema).filter(isWrapper) : []
+  const [wrapper, second] = value instanceof Map ? strayKeys(value, schema).filter(isWrapper) : []
   const bare = value instanceof Map ? (wrapper === undefined ? undefined : value.get(wrapper)) : value
-  if (bare === undefined || rival !== undefined) return undefined
+  if (bare === undefined || second !== undefined) return undefined
   // `[]` and `"{}"` are how some servers say that there were no arguments.
   const isText =
     typeof bare === "string" && bare.trim() !== "" && !LOOKS_LIKE_JSON.test(bare) && !propertyOf(schema, bare)
@@ -109,7 +112,7 @@ export const nameOnlyArgument: Rule = (value, site) => {
   return others.has(key) ? undefined : others.set(key, bare)
 }
 
-/** The arguments are themselves one item of the only list that the tool takes. */
+/** Wraps arguments that are themselves one item of the tool's only required list, such as a single todo. */
 export const rootIsItem: Rule = (value, site) => {
   const key = soleRequired(site.schema, "array")
   if (!site.isRoot || !(value instanceof Map) || key === undefined || value.has(key)) return undefined
@@ -119,14 +122,14 @@ export const rootIsItem: Rule = (value, site) => {
   return isItem && strayKeys(value, site.schema).length === value.size ? new Map([[key, [value]]]) : undefined
 }
 
-/** One item where a list belongs. `"a, b"` might be two, and `{}` is none. */
+/** Wraps one item where a list belongs. `"a, b"` is left alone as it might be two items, and `{}` as it is none. */
 export const wrapItem: Rule = (value, { schema }) => {
   if (Array.isArray(value) || isNull(value) || !wants(schema, "array") || treeFits(value, schema)) return undefined
   const isOneItem = typeof value === "string" ? /^[^,\n]+$/.test(value) : !(value instanceof Map) || value.size > 0
   return isOneItem ? [value] : undefined
 }
 
-/** `null`, `""` or `-1` standing for "not given" on an optional key that does not allow it. */
+/** Drops an optional key whose `null`, `""` or `-1` means "not given", if its schema does not allow that value. */
 export const dropEmptyOptionals: Rule = (value, { schema }) => {
   if (!(value instanceof Map)) return undefined
   const empty = [...value].filter(([key, member]) => {
@@ -143,14 +146,16 @@ function meansNothing(key: string, value: Tree): boolean {
   return value.value === null || ((key === "timeout" || key === "limit") && (value.value === 0 || value.value === -1))
 }
 
-/** `path: "undefined"` in a search, which OpenCode 2.x drops too. The search then covers any such folder as well. */
+/** Drops `path: "undefined"` from a search, as OpenCode 2.x does. A folder of that name would still be searched. */
 export const dropUnsetPath: Rule = (value, { tool }) => {
   if (!(value instanceof Map) || (tool.name !== "glob" && tool.name !== "grep")) return undefined
   const path = value.get("path")
   return path === "undefined" || path === "null" ? without(value, "path") : undefined
 }
 
-/** Labels that only decorate: a todo's priority, a question's header, an option's description. */
+/**
+ * Fills in required fields that are only displayed: a todo's priority, a question's header, an option's description.
+ */
 export const fillLabels: Rule = (value, { schema, tool }) => {
   if (tool.name !== "todowrite" && tool.name !== "question") return undefined
   const needs = (key: string) => schema.required?.includes(key)

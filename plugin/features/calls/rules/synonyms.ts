@@ -1,4 +1,6 @@
-/** `file_path`, `File Path` and `"filePath":` all give `filepath`. */
+/**
+ * Lower-cases a name and drops its punctuation, so that `file_path`, `File Path` and `"filePath":` all give `filepath`.
+ */
 export function squash(name: string): string {
   const lower = name.toLowerCase()
   return /^[a-z]*$/.test(lower) ? lower : lower.replace(/[^\p{L}\p{N}]/gu, "")
@@ -44,7 +46,7 @@ const SYNONYMS: Record<string, string> = {
   background: "runinbackground isbackground",
 }
 
-/** Where a key means something else in one tool. These lists replace the general ones. */
+/** Synonyms for one tool's key, which replace the general list for that key. */
 const SYNONYMS_IN_TOOL: Record<string, string> = {
   "read.filepath": `${FILE} dir directory dirpath directorypath targetdirectory`,
   "write.path": FILE,
@@ -68,8 +70,8 @@ export function isSynonym(sent: string, key: string, tool = ""): boolean {
   return (inTool.get(`${tool}.${real}`) ?? general.get(real))?.has(squash(sent)) ?? false
 }
 
-/** One letter dropped, doubled or swapped. A changed letter is left out: `context` is no slip for `content`. */
-export function isSlip(sent: string, key: string): boolean {
+/** Whether one letter was dropped, added or swapped. A changed letter does not count: `context` is not `content`. */
+export function isTypo(sent: string, key: string): boolean {
   const [a, b] = [squash(sent), squash(key)]
   if (b.length < 4 || Math.abs(a.length - b.length) > 1) return false
   let at = 0

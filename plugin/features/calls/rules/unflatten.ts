@@ -24,7 +24,7 @@ function stepsOf(key: string): string[] {
   return key.split(/[.[\]]+/, MAX_DEPTH + 1).filter(Boolean)
 }
 
-/** `undefined` when two keys claim one place, or a list has a gap: an item may have been lost. */
+/** Gives `undefined` when two keys name the same member, or when a list has a gap and so may have lost an item. */
 function nest(leaves: Leaf[], depth: number): Tree | undefined {
   if (leaves.some(({ steps }) => steps.length === depth)) return leaves.length === 1 ? leaves[0]?.value : undefined
   if (depth === MAX_DEPTH) return undefined

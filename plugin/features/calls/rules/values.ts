@@ -10,7 +10,7 @@ const BOOLEANS = new Map(Object.entries({ true: true, yes: true, 1: true, false:
 const MAX_SCALAR_LENGTH = 64
 const MAX_PATH_LENGTH = 4096
 
-/** `"2"` for a number, `"True"` or `1` for a boolean. */
+/** Converts `"2"` where a number belongs, and `"True"` or `1` where a boolean does. */
 export const parseScalar: Rule = (value, { schema }) => {
   if (wants(schema, "string")) return undefined
   const isNumber = value instanceof Literal && typeof value.value === "number"
@@ -25,7 +25,7 @@ export const parseScalar: Rule = (value, { schema }) => {
   return flag === undefined ? undefined : new Literal(flag)
 }
 
-/** `1.10` where text belongs. Only while its spelling is known: once parsed, it is 1.1. */
+/** Converts `1.10` where a string belongs. This needs the original spelling, since the parsed number is 1.1. */
 export const spellScalar: Rule = (value, { schema, key, tool }) => {
   if (!(value instanceof Literal) || value.value === null || !wants(schema, "string")) return undefined
   if (typeof value.value === "number") return wants(schema, "number", "integer") ? undefined : value.spelling
@@ -33,7 +33,7 @@ export const spellScalar: Rule = (value, { schema, key, tool }) => {
   return wants(schema, "boolean") || isPathOrCommand ? undefined : value.spelling
 }
 
-/** `"Markdown"` for `"markdown"`. */
+/** Corrects the case or separators of an enum's value, as from `"Markdown"` to `"markdown"`. */
 export const matchChoice: Rule = (value, { schema }) => {
   if (typeof value !== "string" || !schema.enum || schema.enum.includes(value)) return undefined
   const plain = (text: string) => text.toLowerCase().replace(/[\s_-]/g, "")
@@ -41,14 +41,14 @@ export const matchChoice: Rule = (value, { schema }) => {
   return alike.length === 1 ? (alike[0] as string) : undefined
 }
 
-/** `include: ["*.ts", "*.js"]` is the one glob `{*.ts,*.js}`. */
+/** `include: ["*.ts", "*.js"]` becomes the one glob `{*.ts,*.js}`. */
 export const joinGlobs: Rule = (value, { tool, key }) => {
   if (tool.name !== "grep" || key !== "include" || !Array.isArray(value) || value.length < 2) return undefined
   const isPlain = (glob: Tree): glob is string => typeof glob === "string" && /^[^{},!/]+$/.test(glob)
   return value.every(isPlain) ? `{${value.join(",")}}` : undefined
 }
 
-/** An object as the content of a JSON file is that file. */
+/** Serialises an object or list that was sent as the content of a JSON file. */
 export const serialiseJsonFile: Rule = (value, { tool, key, parent }) => {
   if (tool.name !== "write" || key !== "content" || typeof value === "string" || value instanceof Literal)
     return undefined
@@ -79,11 +79,11 @@ function commandLine(argv: Tree[]): string | undefined {
   return words.map((word) => (isPlain(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(" ")
 }
 
-/** `["bash", "-lc", "ls"]` and `["git", "commit", "-m", "a b"]`. */
+/** Turns `["bash", "-lc", "ls"]` or `["git", "commit", "-m", "a b"]` into a command line. */
 export const joinArgv: Rule = (value, { tool, key }) =>
   SHELL_TOOLS.has(tool.name) && key === "command" && Array.isArray(value) ? commandLine(value) : undefined
 
-/** `{command: "git", args: ["status"]}` would run a bare `git`. */
+/** Joins `{command: "git", args: ["status"]}`, which OpenCode would run as a bare `git`. */
 export const appendArgs: Rule = (value, { tool, isRoot }) => {
   if (!isRoot || !SHELL_TOOLS.has(tool.name) || !(value instanceof Map)) return undefined
   const key = [...value.keys()].find((each) => /^(?:args|arguments)$/.test(squash(each)))
@@ -93,18 +93,18 @@ export const appendArgs: Rule = (value, { tool, isRoot }) => {
   return line === undefined ? undefined : without(value, key).set("command", line)
 }
 
-const LEADING_DEBRIS = new RegExp(`^(?:${TEMPLATE_TOKEN.source}|[\\r\\n])+`)
-const TRAILING_DEBRIS = new RegExp(`(?:${TEMPLATE_TOKEN.source}|[\\r\\n])(?:${TEMPLATE_TOKEN.source}|[\\s>])*$`)
+const LEADING_MARKUP = new RegExp(`^(?:${TEMPLATE_TOKEN.source}|[\\r\\n])+`)
+const TRAILING_MARKUP = new RegExp(`(?:${TEMPLATE_TOKEN.source}|[\\r\\n])(?:${TEMPLATE_TOKEN.source}|[\\s>])*$`)
 
-/** `notes.txt</arg_value>`. The same text in a file's content is data, and stays. */
-export const trimPathDebris: Rule = (value, site) => {
+/** Removes template markup around a path, as in `notes.txt</arg_value>`. In a file's content such text stays. */
+export const trimPathMarkup: Rule = (value, site) => {
   const { tool, key } = site
   if (!tool.builtIn || key === undefined || !PATH_KEYS.has(key) || typeof value !== "string") return undefined
   if (value.length > MAX_PATH_LENGTH || !/[<[\r\n]/.test(value)) return undefined
-  const before = LEADING_DEBRIS.exec(value)?.[0] ?? ""
-  const path = value.slice(before.length).replace(TRAILING_DEBRIS, "")
+  const before = LEADING_MARKUP.exec(value)?.[0] ?? ""
+  const path = value.slice(before.length).replace(TRAILING_MARKUP, "")
   const after = value.slice(before.length + path.length)
-  if (!path || /<\/?(?:arg_key|arg_value|parameter)\b/.test(path) || siblingsShare(before, after.trim(), site)) {
+  if (!path || /<\/?(?:arg_key|arg_value|parameter)\b/.test(path) || siblingHasMarkup(before, after.trim(), site)) {
     throw new Refusal(
       "unreadable",
       `"${key}" has template markup in it. Send plain JSON, with no markup around any value`,
@@ -113,8 +113,8 @@ export const trimPathDebris: Rule = (value, site) => {
   return path === value ? undefined : path
 }
 
-/** Then the file text or the command is damaged too, and those are never altered. */
-function siblingsShare(before: string, after: string, { parent }: Site): boolean {
+/** Whether the file text or command has the same markup. Those are never altered, so the call has to be refused. */
+function siblingHasMarkup(before: string, after: string, { parent }: Site): boolean {
   const token = TEMPLATE_TOKEN.exec(after)?.[0]
   return [...FILE_TEXT_KEYS, "command"].some((key) => {
     const text = parent?.get(key)
