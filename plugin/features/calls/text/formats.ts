@@ -27,7 +27,10 @@ const xmlHead = (tag: string) => `<${NAMESPACE}${tag}(?:=| name=)["']?([^"'<>\\s
 const HARMONY_WORDS = `(?:${token("start|channel|constrain|message")}|assistant|analysis|commentary|json|code|xml|[ ]){0,12}`
 const RECIPIENT = `${HARMONY_WORDS}to=([\\w.-]{1,128})${HARMONY_WORDS}\\s*`
 
-/** Rows have the names that the servers give their parsers. Arguments may be JSON, tags or Python's keywords in any. */
+/**
+ * Rows have the names that the servers give their parsers. Arguments may be JSON, tags or Python's keywords in any.
+ * A template that only combines the parts of other rows needs no row, but only a sample in the tests.
+ */
 export const FORMATS: Record<string, Format> = {
   json: { lineStarts: ["{", "[{", "[\n", "```"], close: `${token("im_end|endoftext")}|</s>|</think>` },
   hermes: tags("tool_calls?|toolcall|tool_use|tools|function"),
@@ -38,15 +41,12 @@ export const FORMATS: Record<string, Format> = {
   },
   glm: { close: token("observation") },
   hunyuan: { separator: openTag("tool_sep") },
-  k2_horizon: tags("tool_calls?"),
-  xing4: tags("tool_call"),
   nemotron: tags("TOOLCALL"),
   qwen3_coder: {
     // The second form has the tool's name in a parameter's tag.
     head: `${xmlHead("function")}|<parameter=${NAME}>(?=\\s*<parameter=)`,
     close: closeTag("function\\w{0,16}"),
   },
-  minicpm5: { head: xmlHead("function") },
   minimax_m2: { head: xmlHead("invoke"), close: closeTag("invoke") },
   minimax_m3: {
     starts: ["]<]minimax[>["],
@@ -79,8 +79,6 @@ export const FORMATS: Record<string, Format> = {
   mistral: { starts: ["[TOOL_", "[ARGS]"], open: "\\[TOOL_CALLS\\]", separator: "\\[CALL_ID\\]\\w*|\\[ARGS\\]" },
   llama3: { open: token("python_tag"), close: token("eom_id|eot_id") },
   llama4: { open: token("python_start"), close: token("python_end") },
-  pythonic: {},
-  olmo3: tags("function_calls"),
   lfm2: { open: token("tool_call_start") },
   granite: { open: token("tool_call"), close: token("end_of_text") },
   phi4_mini: { lineStarts: ["functools["], open: "functools(?=\\[\\s*(?:\\{|$))" },

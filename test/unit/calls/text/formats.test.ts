@@ -3,8 +3,17 @@ import { FORMATS } from "../../../../plugin/features/calls/text/formats"
 import { call, samples } from "./samples"
 import { watch } from "./watch"
 
-test("every format has a sample", () => {
-  expect(Object.keys(samples).sort()).toEqual(Object.keys(FORMATS).sort())
+test.each(Object.keys(FORMATS))("the row %s is needed by its sample", async (name) => {
+  const rows = { ...FORMATS }
+  FORMATS[name] = {}
+  try {
+    // The query has the parser load afresh, and so build its patterns from the changed table.
+    const { readTextCalls } = await import(`../../../../plugin/features/calls/text/parser.ts?without=${name}`)
+    const { is, calls } = readTextCalls(samples[name])
+    expect([is, calls[0]?.name]).not.toEqual(["calls", call.name])
+  } finally {
+    Object.assign(FORMATS, rows)
+  }
 })
 
 describe.each(Object.entries(samples))("%s", (_, sample) => {

@@ -9,11 +9,12 @@ const each = (member: (key: string, value: string) => string, between = "") =>
     .map(([key, value]) => member(key, value))
     .join(between)
 
-/** One sample for each row of the table of formats. */
+/** One sample for each template. Those that need a row in the table of formats have its name. */
 export const samples: Record<string, string> = {
-  json: envelope,
+  json: `${envelope}<|im_end|>`,
+  bare_json: envelope,
   hermes: `<tool_call>\n${envelope}\n</tool_call>`,
-  glm: `<tool_call>grep\n${each((k, v) => `<arg_key>${k}</arg_key>\n<arg_value>${v}</arg_value>\n`)}</tool_call>`,
+  glm: `<tool_call>grep\n${each((k, v) => `<arg_key>${k}</arg_key>\n<arg_value>${v}</arg_value>\n`)}</tool_call><|observation|>`,
   nemotron: `<TOOLCALL>[${envelope}]</TOOLCALL>`,
   qwen3_coder: `<tool_call>\n<function=grep>\n${each((k, v) => `<parameter=${k}>\n${v}\n</parameter>\n`)}</function>\n</tool_call>`,
   minimax_m2: `<minimax:tool_call>\n<invoke name="grep">\n${each((k, v) => `<parameter name="${k}">${v}</parameter>\n`)}</invoke>\n</minimax:tool_call>`,
