@@ -1,8 +1,11 @@
-// The features that one mount brings together: calls, loops, retry and requests. This is what both majors do with them.
+// The features that one mount brings together: calls, commands, loops, retry and requests.
+// This is what both majors do with them.
 
-import { checkInHook } from "../features/calls/hooks"
+import { checkInHook, repairPattern } from "../features/calls/hooks"
 import { checkCalls } from "../features/calls/stage"
 import { CallState } from "../features/calls/state"
+import type { Hazard } from "../features/commands/hazards"
+import { CommandState, stopOnce, withTimeoutRepaired } from "../features/commands/hooks"
 import { countFailure, countResult, refuseRepeat } from "../features/loops/hooks"
 import { stopLoops } from "../features/loops/stage"
 import { LoopState } from "../features/loops/state"
@@ -24,14 +27,32 @@ export function useCallStages(runtime: Runtime, pipeline: Pipeline, { canAskUser
   pipeline.use("repetition", stopRepetition)
 }
 
-/** Throws the call's refusal. Gives repaired arguments where the stream could not carry them. */
-export function admitCall(runtime: Runtime, call: ToolCall, args: unknown, directory: string): object | undefined {
+/** What the checks before a call need to know of the host. */
+export interface CallHost {
+  directory: string
+  /** The hazards that a command can have on this major. */
+  commandHazards: Hazard["kind"][]
+}
+
+/** Throws the call's refusal. Gives its arguments if they must change. */
+export function admitCall(runtime: Runtime, call: ToolCall, sent: unknown, host: CallHost): object | undefined {
   const { session, id, tool } = call
-  const repaired = runtime.guard("hook", () => checkInHook(runtime, call, args, countFailure.bind(null, runtime)))
+  const { loopGuard, commandGuard } = runtime.settings
+  let repaired = runtime.guard("hook", () => checkInHook(runtime, call, sent, countFailure.bind(null, runtime)))
   const malformed = session.slot(CallState).refusals.get(id)
-  if (malformed !== undefined) session.slot(RetryState).callFailed(tool, malformed)
-  const asRepeat = () => runtime.guard("hook", () => refuseRepeat(runtime, call, repaired ?? args, directory))
-  const refusal = malformed ?? (runtime.settings.loopGuard ? asRepeat() : undefined)
+  if (malformed !== undefined) {
+    session.slot(RetryState).callFailed(tool, malformed)
+    throw new Error(malformed)
+  }
+  const refusal = runtime.guard("hook", () => {
+    const args = repaired ?? sent
+    const repeat = loopGuard ? refuseRepeat(runtime, call, args, host.directory) : undefined
+    const hazard = commandGuard && !repeat ? stopOnce(runtime, call, args, host.commandHazards) : undefined
+    if (repeat || hazard) return repeat ?? hazard
+    repaired = repairPattern(runtime, call, args, host.directory) ?? repaired
+    if (commandGuard) repaired = withTimeoutRepaired(runtime, call, args) ?? repaired
+    return undefined
+  })
   if (refusal !== undefined) throw new Error(refusal)
   return repaired
 }
@@ -40,7 +61,8 @@ export function admitCall(runtime: Runtime, call: ToolCall, args: unknown, direc
 export function callSucceeded(runtime: Runtime, call: ToolCall, args: unknown, result: ToolResult): string {
   const { session, id, tool } = call
   session.slot(RetryState).callRan(tool, args)
-  return [session.slot(CallState).notes.get(id), countResult(runtime, call, result)].filter(Boolean).join("\n")
+  const notes = [session.slot(CallState).notes.get(id), session.slot(CommandState).notes.get(id)]
+  return [...notes, countResult(runtime, call, result)].filter(Boolean).join("\n")
 }
 
 /** Gives the advice to add to a call's error, if any. */

@@ -20,6 +20,7 @@ export const optionsSchema = {
     },
     askAgain: on("Ask the model again, up to three times, when its reply is no answer."),
     loopGuard: on("Warn a model that repeats a call with the same result, and then end the turn."),
+    commandGuard: on("Keep git from waiting for an editor, and stop once a command that would hang or empty a file."),
     mendRequests: on(
       "Send a request that the server rejects again in a shape that it takes, and wait for a slow server.",
     ),

@@ -37,6 +37,7 @@ const DEFAULTS = {
   mendRequests: true,
   fileGuard: true,
   summary: true,
+  commandGuard: true,
 }
 const OTHER_VALUES = [
   { bareJsonCalls: "none" },

@@ -2,6 +2,7 @@ import type { ToolCall } from "../../pipeline/session"
 import type { Runtime } from "../../runtime/runtime"
 import { repairParsedCall, type Verdict } from "./repair-call"
 import { CallState } from "./state"
+import { withRelativePattern } from "./absolute-glob"
 
 /** Hears of each refusal, and may give a warning to add to it. A costly call took a whole generation to write. */
 export type RefusalListener = (
@@ -28,6 +29,15 @@ export function checkInHook(
   if (verdict.outcome !== "repaired") return undefined
   const repaired = JSON.parse(verdict.calls[0]?.arguments ?? "") as object
   state.notes.set(id, `(The arguments were repaired. Call ${tool.name} with: ${Object.keys(repaired).join(", ")}.)`)
+  return repaired
+}
+
+/** Gives a search's arguments with an absolute pattern made relative, if it has one. */
+export function repairPattern(runtime: Runtime, call: ToolCall, args: unknown, directory: string): object | undefined {
+  const repaired = withRelativePattern(call.tool, args, directory)
+  if (!repaired) return undefined
+  call.session.count("repaired")
+  runtime.log("repaired", { tool: call.tool }, "absolute-pattern", { kind: "shape", model: call.session.model })
   return repaired
 }
 

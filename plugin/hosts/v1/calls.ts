@@ -1,10 +1,15 @@
 import { isRecord } from "../../runtime/json-schema"
 import { offer, type Tool } from "../../features/calls/tools"
-import { admitCall, callFailed, callSucceeded, takeStopReason, useCallStages } from "../call-features"
+import { admitCall, callFailed, callSucceeded, takeStopReason, useCallStages, type CallHost } from "../call-features"
 import { fromEffectSchema } from "./effect-schema"
 import { kindOf } from "./fetch-pipeline"
 import type { Feature } from "./mount"
 import { CallState } from "../../features/calls/state"
+import { environmentFor } from "../../features/commands/hooks"
+import { commandOf } from "../../pipeline/call-identity"
+import { Recent } from "../../runtime/recent"
+
+const MAX_WAITING_COMMANDS = 100
 
 /** Advice for a tool's own failure. No hook can change the stored error, so it is added to each later request. */
 class FailureAdvice {
@@ -15,6 +20,9 @@ export const calls: Feature = (runtime, { directory }, pipeline) => {
   if (!runtime.settings.repair) return {}
   useCallStages(runtime, pipeline)
   const tools = new Map<string, Tool>()
+  const host: CallHost = { directory, commandHazards: ["background", "here-string"] }
+  /** By session and call id. The hook that sets a command's environment is not told the command. */
+  const commands = new Recent<string, string>(MAX_WAITING_COMMANDS)
 
   return {
     async "chat.params"({ sessionID, agent }) {
@@ -33,11 +41,17 @@ export const calls: Feature = (runtime, { directory }, pipeline) => {
       )
     },
     async "tool.execute.before"({ sessionID, callID, tool }, { args }) {
-      const repaired = admitCall(runtime, pipeline.call(sessionID, callID, tool), args, directory)
+      const repaired = admitCall(runtime, pipeline.call(sessionID, callID, tool), args, host)
+      const command = runtime.settings.commandGuard && commandOf(tool, repaired ?? args)
+      if (command) commands.set(`${sessionID} ${callID}`, command)
       if (!repaired || !isRecord(args)) return
       // OpenCode keeps its own reference, so only a change in place reaches the tool.
       for (const key of Object.keys(args)) delete args[key]
       Object.defineProperties(args, Object.getOwnPropertyDescriptors(repaired))
+    },
+    async "shell.env"({ sessionID, callID }, { env }) {
+      // The user's own commands and terminals come here too, and are left alone.
+      Object.assign(env, { ...environmentFor(commands.delete(`${sessionID} ${callID}`) ?? ""), ...env })
     },
     async "tool.execute.after"({ sessionID, callID, tool, args }, result) {
       if (tool === "invalid") {

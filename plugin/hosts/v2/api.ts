@@ -14,6 +14,7 @@ export interface Context {
     /** Resolves if the request is allowed or approved, and rejects otherwise. */
     assert(request: PermissionRequest): Promise<unknown>
   }
+  readonly shell: { hook: Register<{ "create.before": { command: string; env: Record<string, string> } }> }
   readonly tool: { hook: Register<ToolHooks> }
   readonly provider: {
     transform: Transform<{

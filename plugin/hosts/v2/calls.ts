@@ -1,12 +1,21 @@
 import { offer } from "../../features/calls/tools"
-import { admitCall, callFailed, callSucceeded, takeStopReason, useCallStages } from "../call-features"
+import { admitCall, callFailed, callSucceeded, takeStopReason, useCallStages, type CallHost } from "../call-features"
 import { askForConsent } from "./consent"
 import type { Feature } from "./mount"
 import { CallState } from "../../features/calls/state"
+import { environmentFor } from "../../features/commands/hooks"
+import { commandOf } from "../../pipeline/call-identity"
+import { Recent } from "../../runtime/recent"
+
+const MAX_WAITING_COMMANDS = 100
 
 export const calls: Feature = async (runtime, host, pipeline) => {
   if (!runtime.settings.repair) return
   const { session, tool, location } = host
+  // A job in the background does not keep a call waiting on 2.x.
+  const callHost: CallHost = { directory: location.directory, commandHazards: ["here-string"] }
+  /** The model's latest commands. The hook that sets the environment also sees the user's own, which are left alone. */
+  const commands = new Recent<string, true>(MAX_WAITING_COMMANDS)
   useCallStages(runtime, pipeline, { canAskUser: true })
   pipeline.listeners.onRefusal = (call, message) => callFailed(runtime, call, message)
 
@@ -36,8 +45,13 @@ export const calls: Feature = async (runtime, host, pipeline) => {
     const sent = pipeline.session(sessionID).slot(CallState).wasCheckedInStream
       ? undefined
       : await asSent(sessionID, id, call.tool)
-    call.input =
-      admitCall(runtime, pipeline.call(sessionID, id, call.tool), sent ?? call.input, location.directory) ?? call.input
+    call.input = admitCall(runtime, pipeline.call(sessionID, id, call.tool), sent ?? call.input, callHost) ?? call.input
+    const command = runtime.settings.commandGuard && commandOf(call.tool, call.input)
+    if (command) commands.set(command, true)
+  })
+
+  await host.shell.hook("create.before", ({ command, env }) => {
+    if (commands.get(command)) Object.assign(env, environmentFor(command))
   })
 
   if (runtime.settings.askAgain) await askForConsent(host, pipeline)

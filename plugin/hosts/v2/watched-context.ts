@@ -10,6 +10,7 @@ const FUNCTIONS: { [Name in Service]: Record<keyof Context[Name], true> } = {
   agent: { get: true },
   plugin: { list: true },
   permission: { hook: true, assert: true },
+  shell: { hook: true },
   tool: { hook: true },
   provider: { transform: true, reload: true, list: true },
   model: { transform: true, reload: true, list: true },

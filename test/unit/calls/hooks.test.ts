@@ -14,7 +14,12 @@ function sessionsWith(options = {}, log?) {
   const takeStop = (session: string) => pipeline.session(session).slot(LoopState).takeStopReason()
   const refusal = (session: string) => {
     try {
-      admitCall(runtime, { session: pipeline.session(session), id: "call_0", tool: "write" }, {}, ".")
+      admitCall(
+        runtime,
+        { session: pipeline.session(session), id: "call_0", tool: "write" },
+        {},
+        { directory: ".", commandHazards: [] },
+      )
       return undefined
     } catch (error) {
       return (error as Error).message

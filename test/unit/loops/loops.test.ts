@@ -16,7 +16,7 @@ function playCalls(steps: Step[], directory = ".", options = {}) {
     if (session.slot(LoopState).takeStopReason()) return { told, stopped: true }
     const call = pipeline.call(session.id, "a", tool)
     try {
-      admitCall(runtime, call, args, directory)
+      admitCall(runtime, call, args, { directory, commandHazards: [] })
     } catch (refusal) {
       told.push((refusal as Error).message)
       continue
@@ -125,7 +125,8 @@ test.each([
 
 test("a twin is refused, so that the model knows", () => {
   const { runtime, pipeline } = pipelineWith()
-  const admit = (id: string) => admitCall(runtime, pipeline.call("one", id, "bash"), { command: "x" }, ".")
+  const admit = (id: string) =>
+    admitCall(runtime, pipeline.call("one", id, "bash"), { command: "x" }, { directory: ".", commandHazards: [] })
   admit("a")
   expect(() => admit("b")).toThrow("only once")
 })
