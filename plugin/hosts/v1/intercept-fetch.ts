@@ -75,11 +75,13 @@ function route(next: Fetch, ...[input, init]: Parameters<Fetch>): Promise<Respon
 async function routeChat(next: Fetch, url: string, ...[input, init]: Parameters<Fetch>): Promise<Response> {
   const given = input instanceof Request ? input : undefined
   const headers = new Headers(init?.headers ?? given?.headers)
+  const sessionIDs = SESSION_HEADERS.flatMap((name) => headers.get(name) ?? [])
+  if (!sessionIDs.length) return next(input, init)
   const body = init?.body ?? (await given?.clone().text())
   const text = body instanceof Uint8Array ? new TextDecoder().decode(body) : body
   if (typeof text !== "string") return next(input, init)
   const isTitle = text.includes(TITLE_MESSAGE)
-  const key = SESSION_HEADERS.map((name) => keyOf(headers.get(name) ?? "", isTitle)).find((each) => handlers.get(each))
+  const key = sessionIDs.map((id) => keyOf(id, isTitle)).find((each) => handlers.get(each))
   // A request may pass several wrappers. The first takes the handler away, so the others let it through.
   const handler = key && handlers.delete(key)
   if (!handler) return next(input, init)
