@@ -34,7 +34,7 @@ export interface RequestContext {
 
 export type Stage = (next: Ask, context: RequestContext) => Ask
 
-/** From the outside in. `calls` needs the `max_tokens` that is really sent, and `window` what became of the calls. */
+/** The stages, from OpenCode's side to the server's. `calls` is inside `window`, which may lower `max_tokens`. */
 const ORDER = ["loops", "find-window", "prompt", "ask-again", "window", "calls", "repetition", "requests"] as const
 const MAX_SESSIONS = 1000
 

@@ -3,7 +3,7 @@ import type { Session } from "./session"
 /** Something that toolmend did, and that the summary line counts. */
 export type Intervention = "repaired" | "refused" | "recovered" | "loop-stopped" | "file-mended" | "file-refused"
 
-/** In the order of the line. */
+/** How the summary line names each intervention, in the order in which it lists them. */
 const WORDS: Record<Intervention, [thing: string, done: string]> = {
   repaired: ["call", "repaired"],
   refused: ["call", "refused"],
@@ -35,7 +35,7 @@ export function takeSummary(session: Session): string | undefined {
   return parts.length ? `toolmend: ${parts.join(", ")}` : undefined
 }
 
-/** A subagent's turn is a part of its parent's, and is told with it. */
+/** Moves a subagent's counts to its parent session, whose summary line reports them. */
 export function handUp(child: Session, parent: Session): void {
   for (const [intervention, count] of child.tally)
     parent.tally.set(intervention, (parent.tally.get(intervention) ?? 0) + count)

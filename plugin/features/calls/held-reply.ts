@@ -10,28 +10,26 @@ import { OutgoingCalls } from "./outgoing-calls"
 import { isParserError, quotedOutput } from "../../servers/parser-errors"
 import { withShortRuns } from "./twin-calls"
 import type { Session } from "../../pipeline/session"
-import { newCallId, settle, type Cut } from "./settle-call"
+import { newCallId, settle } from "./settle-call"
 import { recordVerdict, type RefusalListener } from "./hooks"
 import { WrittenCalls, type Found } from "./text/written-calls"
 import type { Call } from "../../pipeline/wire/events"
 import { isPlanning } from "../../pipeline/users-move"
 import type { Step } from "./text/may-run"
 import { CallState } from "./state"
+import { cutOf, reportsCut, type Cut } from "./cut-off"
 
-/** Without it, a model sends all the calls again, and is cut off in the same place. */
+/** Without this advice, a model sends all the calls again, and is cut off in the same place. */
 const AMONG_OTHERS = "\nSend only this call again. The others in your reply have their own results."
 
 const RAN_ONCE = "(A call that your reply repeated straight away was run only once.)"
-/** Servers stop a few tokens short of the window. */
-const WINDOW_SLACK = 4
-const SMALLEST_WINDOW = 2048
 
 const toolsOf = memoize(
   (definitions: readonly ToolDefinition[]): Tools =>
     new Map(definitions.map(({ name, schema }) => [name, offer(name, () => schema)])),
 )
 
-/** Text goes on as it arrives. The last call is held to the end, which alone tells whether it is whole. */
+/** Checks one reply. Text passes at once, and the last call is held until the reply's end shows whether it was cut off. */
 export class HeldReply {
   private readonly tools: Tools
   private readonly assembler: CallAssembler
@@ -81,8 +79,8 @@ export class HeldReply {
         return this.runtime.guard("stream", () => this.outgoing.advance(this.assembler.calls, first, out))
       }
       case "finish":
-        // Some servers send a reason with each chunk. One that tells of a cut stands.
-        if (!isCutShort(this.finish)) this.finish = event
+        // Some servers send a finish reason with each chunk. Once one has reported a cut, later ones do not replace it.
+        if (!reportsCut(this.finish)) this.finish = event
         return
       case "usage":
         this.usage = event
@@ -108,7 +106,7 @@ export class HeldReply {
     this.isWatching = false
   }
 
-  /** The held calls are dropped, since OpenCode sends the request again. That would not help a parser that failed. */
+  /** After most errors the held calls are dropped, and OpenCode resends. After a parser's error they are rescued or refused. */
   private failed(failure: Failure, out: Event[]): void {
     const { runtime, streamed } = this
     const isOfParser = isParserError(failure) && !this.request.forbidsCalls
@@ -130,8 +128,10 @@ export class HeldReply {
   }
 
   private ended(end: End, out: Event[]): void {
-    const { streamed, finish, usage } = this
-    const cut = this.cutOf(end)
+    const { streamed, finish, usage, isTorn, argumentPieces } = this
+    const cameInOnePiece = argumentPieces > 0 && argumentPieces <= this.assembler.calls.length
+    const limits = { maxTokens: this.request.maxTokens, window: this.session.window }
+    const cut = cutOf({ end, finish, usage, lastCall: streamed.at(-1), isTorn, cameInOnePiece, ...limits })
     const found: Found = (this.isWatching && this.runtime.guard("stream", () => this.written.end(!!cut, out))) || {}
     if (found.runnable) {
       const recovered = found.runnable.map((call) => asStreamed(call))
@@ -144,34 +144,10 @@ export class HeldReply {
       return void out.push(end)
     }
     const hasDroppedCall = finish?.reason === "calls"
-    // With no call to answer, that reason would have OpenCode ask again, for ever.
+    // The finish reason "calls" with no call would make OpenCode repeat the request without end.
     if (finish) out.push(hasDroppedCall ? finishEvent("stop", finish) : finish)
     if (usage) out.push(usage)
     out.push({ ...end, unrunCalls: found.unrun, hasDroppedCall })
-  }
-
-  /** What stopped the reply before its last call was complete, if anything may have. */
-  private cutOf(end: End): Cut | undefined {
-    const { finish, usage } = this
-    const last = this.streamed.at(-1)
-    if (finish?.reason === "repetition") return "repetition"
-    // A server that counts more than was asked for has ignored the limit, or counts reasoning apart.
-    const isSpent = finish?.reason === "limit" || (usage !== undefined && usage.completion === this.request.maxTokens)
-    if (isSpent || this.hasFilledWindow()) return "limit"
-    const brokeOff = !finish && end.raw === "" && last !== undefined && !last.arguments.trimEnd().endsWith("}")
-    return this.isTorn || brokeOff || isCutShort(finish) ? "stream" : undefined
-  }
-
-  /** LiteLLM in front of Ollama reports a reply that ran into the end of the window as if it were whole. */
-  private hasFilledWindow(): boolean {
-    if (!this.usage) return false
-    const { window } = this.session
-    const total = this.usage.prompt + this.usage.completion
-    // A prompt that is over the window by itself shows that the server's real window is larger.
-    if (window && this.usage.prompt <= window && total >= window - WINDOW_SLACK) return true
-    // LiteLLM often hides the window too. Ollama's is usually a power of two, and it sends each call in one piece.
-    const isUnstreamed = this.argumentPieces > 0 && this.argumentPieces <= this.assembler.calls.length
-    return isUnstreamed && total >= SMALLEST_WINDOW && Number.isInteger(Math.log2(total))
   }
 
   /** Sends the calls on, with the finish reason that fits them. `origin` says how calls that were not streamed were found. */
@@ -195,7 +171,7 @@ export class HeldReply {
         const isCostly = ownCut === "limit" || ownCut === "repetition"
         const isEmpty = recordVerdict(runtime, { session, id, tool }, verdict, this.onRefusal, isCostly)
         if (origin && calls.length < all.length) session.slot(CallState).notes.set(id, RAN_ONCE)
-        // Only a whole reply says anything about the model.
+        // Other features count empty calls, and a call that was cut off says nothing about the model.
         if (finish && !cut) session.called(isEmpty)
       })
       if (index >= this.outgoing.early.length) this.outgoing.send(outgoing, this.firstCall ?? finish, out)
@@ -207,8 +183,4 @@ export class HeldReply {
 
 function asStreamed({ name, arguments: text }: Call, begun?: StreamedCall): StreamedCall {
   return { id: begun?.id ?? newCallId(), name, arguments: text, extras: begun?.extras ?? {}, faults: new Set() }
-}
-
-function isCutShort(finish: Finish | undefined): boolean {
-  return finish !== undefined && !["stop", "calls", "other"].includes(finish.reason)
 }

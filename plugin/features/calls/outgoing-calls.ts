@@ -9,7 +9,7 @@ import { settle, type Settled } from "./settle-call"
 
 /** The calls of one reply, as OpenCode gets them. */
 export class OutgoingCalls {
-  /** The model's calls that went out before the reply ended, as they stood then. */
+  /** Copies of the calls that were sent on before the reply ended. */
   readonly early: StreamedCall[] = []
   private readonly identities = new Set<string>()
   private count = 0
@@ -21,9 +21,9 @@ export class OutgoingCalls {
     private readonly tools: Tools,
   ) {}
 
-  /** Sends what need not wait, of the calls so far. */
+  /** Sends on each call that is complete, which a call is once the next one has begun. */
   advance(calls: StreamedCall[], like: Event, out: Event[]): void {
-    // A call has a head start on the next, as on stock: `mkdir a` has ended before `cd a` is written.
+    // As on stock, a call runs while the model writes the next, so `mkdir a` has ended before `cd a` starts.
     while (!this.holdsRest && calls[this.early.length + 1]?.name) {
       this.holdsRest = !this.sendEarly(calls[this.early.length] as StreamedCall, like, out)
     }
@@ -37,7 +37,7 @@ export class OutgoingCalls {
     }
   }
 
-  /** Only the reply's end tells whether a call that looks broken was interleaved, and whether a repeat is meant. */
+  /** A repeated call waits for the reply's end. So does one that looks broken, since more of its pieces may follow. */
   private sendEarly(call: StreamedCall, like: Event, out: Event[]): boolean {
     const identity = identityOfCall(call)
     if (!call.name || !call.arguments.trimEnd().endsWith("}") || this.identities.has(identity)) return false
@@ -49,7 +49,7 @@ export class OutgoingCalls {
     return true
   }
 
-  /** Lets OpenCode show which tool is being prepared during a long call, where that cannot make it run. */
+  /** Sends a call's name ahead, so that OpenCode can show it. A tool that could run with no arguments is not announced. */
   private announce(call: StreamedCall, like: Event, out: Event[]): void {
     if (!call.id || call.arguments === "" || !needsArguments(this.tools.get(call.name))) return
     this.isAnnounced = true

@@ -7,15 +7,13 @@ import type { Tools } from "./tools"
 import type { Runtime } from "../../runtime/runtime"
 import type { StreamedCall } from "./assemble-calls"
 import type { Call } from "../../pipeline/wire/events"
+import type { Cut } from "./cut-off"
 
 /** What goes to OpenCode for one call of the model's, and why. Joined calls go out as several. */
 export interface Settled {
   verdict: Verdict
   outgoing: (Call & { id: string; extras: Record<string, unknown> })[]
 }
-
-/** What stopped a reply in the middle of its last call. */
-export type Cut = "limit" | "repetition" | "parser" | "stream"
 
 /** The refusal of a cut-off call blames the output limit, unless we know better. */
 const OTHER_CAUSES: Partial<Record<Cut, string>> = {

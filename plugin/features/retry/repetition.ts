@@ -9,7 +9,7 @@ const ALLOWANCES: Record<Channel, { runOn: number; lines: number }> = {
   text: { runOn: 4_000, lines: 10_000 },
   arguments: { runOn: 8_000, lines: 24_000 },
 }
-/** More identical lines than a model could count out. */
+/** A model cannot count out more identical lines than this. */
 const MAX_LINES = 1_100
 /** Rows of data are mostly digits and signs, so repeated words get less room than the above. */
 const MAX_LETTERS = 6_000
@@ -61,7 +61,7 @@ export class RepetitionDetector {
     this.numberColumns = channel === "arguments" ? 0 : NUMBER_COLUMNS
   }
 
-  /** Takes the next piece, for arguments as raw JSON. Once true, it stays true. */
+  /** Takes the next piece of the stream, and says whether the stream is endless. Arguments come as raw JSON. */
   push(piece: string): boolean {
     for (let index = 0; index < piece.length && !this.isEndless; index++) {
       const code = piece.charCodeAt(index)
@@ -80,7 +80,7 @@ export class RepetitionDetector {
     return this.isEndless
   }
 
-  /** Takes the number of "12. " or "Step 12: " back out of the hash, since counting on says nothing new. */
+  /** Leaves the number of "12. " or "Step 12: " out of the hash, so that numbered copies of a line count as repeats. */
   private skipsNumber(code: number): boolean {
     if (code >= 48 && code <= 57) this.hashBeforeNumber ??= this.hash
     else if (this.hashBeforeNumber === undefined) return false

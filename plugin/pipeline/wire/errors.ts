@@ -15,7 +15,7 @@ export function errorOf(body: string): Record<string, unknown> & { message: stri
   return { ...error, message: [error.message, error.detail, error.msg].find((each) => typeof each === "string") ?? "" }
 }
 
-/** In the stream it gets the one spelling that OpenCode reads. */
+/** Makes a failure event. Its `raw` form is the only form of error that OpenCode recognises inside a stream. */
 export function failure(body: string, head?: ResponseInit): Failure {
   return { type: "failure", body, head, raw: toEvent({ error: { code: head?.status, ...errorOf(body) } }) }
 }
@@ -23,7 +23,7 @@ export function failure(body: string, head?: ResponseInit): Failure {
 /** An error that makes either major of OpenCode compact and try again. */
 export function overflowError(message: string): Failure {
   const error = { message, type: "invalid_request_error", code: "context_length_exceeded" }
-  // Of an error in the stream, 1.x keeps only the message, but looks for JSON in it.
+  // 1.x keeps only the message of an error in the stream, but does look for JSON inside that message.
   const raw = toEvent({ error: { ...error, message: JSON.stringify({ type: "error", error }) } })
   return { ...finalError(message, error.code), raw }
 }

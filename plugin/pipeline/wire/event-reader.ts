@@ -1,14 +1,14 @@
 import type { CallEvent, Event, Text } from "./events"
 import { readEvent } from "./read-event"
 
-/** An event's text on both sides of the JSON string that holds its piece. */
+/** The unchanging text before and after the one JSON string in which an event carries its new tokens. */
 interface Frame {
   before: string
   after: string
   event: Text | CallEvent
 }
 
-/** Reads one stream. Most of its events differ from the one before only in their piece, so only that is parsed. */
+/** Reads one stream. Most events differ from the previous one only in that string, and then only it is parsed. */
 export class EventReader {
   private frame: Frame | undefined
 
@@ -25,7 +25,7 @@ function frameOf(text: string, event: Event | undefined): Frame | undefined {
   if (event?.type !== "text" && event?.type !== "reasoning" && event?.type !== "call") return undefined
   const piece = event.type === "call" ? event.pieces.length === 1 && event.pieces[0]?.arguments : event.text
   if (!piece || event.raw !== `${text}\n\n`) return undefined
-  // With its key named just once, the string cannot be another field's.
+  // If only one such key has a value, the string that follows it must be the one with the new tokens.
   const keys = text.match(/"(?:content|reasoning|reasoning_content|arguments)": ?"(?!")/g)
   if (keys?.length !== 1) return undefined
   const start = text.indexOf(keys[0]) + keys[0].length - 1

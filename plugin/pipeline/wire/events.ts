@@ -2,8 +2,8 @@ import type { Chunk } from "./chat"
 import type { ModelRequest } from "./request"
 
 /**
- * Gets a reply in batches, one for each read from the network. `emit` gets them as they arrive, but for the last, which
- * is returned and ends in an `End` or a `Failure`. With async iterators, each stage cost more than parsing the stream.
+ * Sends a request and delivers the reply's events in batches, one for each read from the network. The last batch is
+ * returned, and ends in an `End` or a `Failure`. The others go to `emit`, which is much cheaper than an async iterator.
  */
 export type Ask = (request: ModelRequest, signal: AbortSignal, emit: Emit) => Promise<Event[]>
 export type Emit = (events: Event[]) => void
@@ -62,9 +62,9 @@ export interface Finish extends Sent {
 /** An HTTP error, an error in the stream, or a connection that broke. */
 export interface Failure extends Sent {
   type: "failure"
-  /** The server's own words. */
+  /** The body of the error, as the server sent it. */
   body: string
-  /** Of an HTTP error. */
+  /** The status and headers, if it is an HTTP error. */
   head?: ResponseInit
   /** What `fetch` or the body threw, which is thrown again for OpenCode. */
   thrown?: { reason: unknown }

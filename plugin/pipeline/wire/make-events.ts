@@ -6,7 +6,7 @@ const OUR_OWN: Chunk = { id: "toolmend", object: "chat.completion.chunk", create
 
 export const END: End = { type: "end", raw: "data: [DONE]\n\n" }
 
-/** `event` with other text. */
+/** Gives a copy of a text event that carries another text. */
 export function withText(event: Text, text: string): Text {
   const [choice] = event.chunk?.choices ?? []
   const delta: Delta = { ...choice?.delta }
@@ -19,7 +19,7 @@ export function textEvent(text: string): Text {
   return { type: "text", text, raw: toEvent(chunkOf({ role: "assistant", content: text })) }
 }
 
-/** A piece with no id goes on with a call that has been opened. `like` gives the reply's id and model. */
+/** A piece with no id continues a call that is already open. The reply's id and model are copied from `like`. */
 export function callEvent(piece: CallPiece, like?: Event): CallEvent {
   const { index, id, name, arguments: text, extras } = piece
   const parts = id ? { id, type: "function", function: { name, arguments: text } } : { function: { arguments: text } }
@@ -27,7 +27,7 @@ export function callEvent(piece: CallPiece, like?: Event): CallEvent {
   return { type: "call", pieces: [piece], raw: toEvent(chunk) }
 }
 
-/** `sent` is the server's own, whose other fields are kept. */
+/** Makes a finish event. If the server sent one, pass it as `sent`, and its other fields are kept. */
 export function finishEvent(reason: "stop" | "calls" | "repetition", sent?: Finish): Finish {
   if (sent?.reason === reason) return sent
   const chunk = sent?.chunk ?? chunkOf({})

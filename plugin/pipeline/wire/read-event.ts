@@ -30,7 +30,7 @@ export function readEvent(text: string): Event[] {
     if (error !== undefined) return [failure(error.trim())]
     return text.trimStart().startsWith("{") ? readWhole(text) : [{ type: "other", raw }]
   } catch {
-    // What to make of it is up to OpenCode.
+    // An event that does not parse is passed on, and OpenCode treats it as it would without us.
     return [{ type: "other", raw, isTorn: true, isOutput: true }]
   }
 }
@@ -70,7 +70,7 @@ function eventsIn(chunk: Chunk, data: string, raw: string): Event[] {
   return events.length ? events : [{ type: "other", raw, isOutput: hasUnknownOutput(choice?.delta) }]
 }
 
-/** One chunk for each event, so that each can be held back alone. The first keeps the fields that we do not know. */
+/** Splits a chunk that holds several events, so that each can be held back alone. Unknown fields stay in the first. */
 function split({ usage, ...chunk }: Chunk): Chunk[] {
   const { delta, finish_reason, ...choice } = chunk.choices?.[0] ?? {}
   const { content, tool_calls, function_call, ...rest } = delta ?? {}
@@ -86,7 +86,7 @@ function split({ usage, ...chunk }: Chunk): Chunk[] {
   return parts
 }
 
-/** Mistral sends text as a list of parts, for one. */
+/** Whether a delta holds output in a form that we do not read, such as Mistral's list of parts. */
 function hasUnknownOutput(delta: Delta | null | undefined): boolean {
   const isFilled = (value: unknown) => (Array.isArray(value) ? value.length > 0 : Boolean(value))
   return OUTPUT_KEYS.some((key) => isFilled(delta?.[key as keyof Delta]))

@@ -28,7 +28,7 @@ export function askOver(send: Send): Ask {
           for (const event of eventReader.read(text)) {
             events.push(event)
             if (event.type !== "end" && event.type !== "failure") continue
-            // A server that has said all is left to close by itself, or it would log a lost client.
+            // The rest is read and dropped. If we hung up now, the server would log a lost client.
             void drain(reader).catch(() => {})
             return events
           }

@@ -8,10 +8,10 @@ interface Parsed {
   tail: string
 }
 
-/** Each holds a whole conversation, and few sessions run at once. */
+/** Each cached request holds a whole conversation, so only a few are kept. */
 const MAX_SESSIONS = 4
 
-/** Reads requests for streamed chat completions. Most only add messages to the session's last, so only those are parsed. */
+/** Parses streamed chat requests. Most extend the session's previous one, and then only the new messages are parsed. */
 export class RequestReader {
   private readonly latest = new Recent<string, Parsed>(MAX_SESSIONS)
 
@@ -44,7 +44,7 @@ function withAddedMessages({ request, tail }: Parsed, text: string): Parsed | un
     const added = JSON.parse(`[${text.slice(start + 1, end)}]`) as Message[]
     return { request: request.extendedBy(added, text), tail }
   } catch {
-    // More than messages came in between.
+    // The added text is not only messages, so the caller parses the whole request.
     return undefined
   }
 }

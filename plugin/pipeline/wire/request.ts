@@ -22,7 +22,7 @@ const definitionsOf = memoize((tools: NonNullable<ChatRequest["tools"]>): ToolDe
   tools.flatMap(({ function: each }) => (each?.name ? [{ name: each.name, schema: each.parameters }] : [])),
 )
 
-/** A request for a streamed chat completion. A change gives a new one. */
+/** A request for a streamed chat completion. It is immutable: each `with` method returns a copy. */
 export class ModelRequest {
   private knownTurnStart: number | undefined
   private knownExcess: number | undefined
@@ -54,7 +54,7 @@ export class ModelRequest {
     return this.body.max_tokens ?? this.body.max_completion_tokens
   }
 
-  /** The same list for as long as a session's requests offer the same. */
+  /** The offered tools. The array is reused while they do not change, so callers can cache by it. */
   get tools(): readonly ToolDefinition[] {
     return this.body.tools ? definitionsOf(this.body.tools) : []
   }
@@ -63,7 +63,7 @@ export class ModelRequest {
     return this.body.tool_choice === "none"
   }
 
-  /** False too when the last message is the model's own, as at OpenCode's step limit, where it must stop. */
+  /** Whether the model is free to call a tool. At OpenCode's step limit, whose message is an assistant's, it is not. */
   get mayCall(): boolean {
     return this.tools.length > 0 && !this.forbidsCalls && this.body.messages.at(-1)?.role !== "assistant"
   }
@@ -90,7 +90,7 @@ export class ModelRequest {
     return conversation.map(line).join("\n\n")
   }
 
-  /** The session's next request, which is spelled `text`. Within a turn, the earlier messages are not looked at again. */
+  /** Gives the session's next request, whose JSON is `text`. What was measured of the earlier messages is reused. */
   extendedBy(added: Message[], text: string): ModelRequest {
     const next = new ModelRequest({ ...this.body, messages: this.body.messages.concat(added) }, text)
     if (added.some(({ role }) => role === "user")) return next
@@ -157,7 +157,7 @@ export class ModelRequest {
   }
 }
 
-/** By how much messages are longer than they cost. Those before `turnStart` are of earlier turns. */
+/** How many bytes of the messages take no room in the window: most of an image, and reasoning before `turnStart`. */
 function excessBytes(messages: Message[], turnStart: number): number {
   let bytes = 0
   messages.forEach((message, index) => {
@@ -171,7 +171,7 @@ function spelledBytes(text: unknown): number {
   return typeof text === "string" ? Buffer.byteLength(JSON.stringify(text)) : 0
 }
 
-/** By how much a part's inline image or file is longer than it costs. */
+/** How many bytes of a part's inline image or file take no room in the window. */
 function mediaExcess(part: object): number {
   const urls = Object.values(part).map((media) => isRecord(media) && (media.url ?? media.file_data))
   const url = urls.find((each) => typeof each === "string")

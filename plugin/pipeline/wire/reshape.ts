@@ -4,7 +4,7 @@ import type { ChatRequest, Message } from "./chat"
 /** The same request, in a shape that stricter servers take. */
 export type Reshape = (body: ChatRequest) => ChatRequest
 
-/** llama.cpp spells a bound out as repetitions, and multiplies those that are nested. */
+/** llama.cpp's grammar repeats a rule once for each allowed character or item, so large bounds make it too big. */
 const BOUNDS = ["minLength", "maxLength", "minItems", "maxItems"]
 const SMALL_BOUND = 16
 const SCHEMA_MAPS = ["properties", "patternProperties", "$defs", "definitions"]
@@ -21,7 +21,7 @@ export const withoutSystemRole: Reshape = (body) => {
   return withAlternatingRoles({ ...body, messages })
 }
 
-/** OpenCode puts its step limit's instructions in the model's mouth, which servers take for a reply to go on with. */
+/** At its step limit OpenCode ends the request with an assistant message, which servers take for a prefill. */
 export const withoutPrefill: Reshape = (body) => {
   const last = body.messages.at(-1)
   if (last?.role !== "assistant" || last.tool_calls?.length) return body
@@ -59,7 +59,7 @@ export const withReadableHistory: Reshape = (body) => {
   return { ...body, messages }
 }
 
-/** Leaves out what a grammar cannot be made of. */
+/** Removes the schema keywords that llama.cpp cannot turn into a grammar. */
 export const withPlainSchemas: Reshape = (body) => {
   const tools = body.tools?.map((tool) => {
     const schema = tool.function?.parameters

@@ -2,7 +2,7 @@ import type { Emit, Event } from "./events"
 
 /** OpenCode's chunk timeout counts from the last bytes that it saw, so holding a call back must not look like silence. */
 const KEEP_ALIVE = ":\n\n"
-/** A burst of held pieces needs only one. */
+/** A burst of held events needs only one keep-alive comment. */
 const KEEP_ALIVE_GAP_MS = 10
 const encoder = new TextEncoder()
 
@@ -23,7 +23,7 @@ export async function writeReply(
     if (!isOpen) {
       isOpen = true
       opened.resolve(events[0])
-      // The response itself is a sign of life.
+      // The response's headers restart OpenCode's timer, so no keep-alive comment is needed yet.
       if (text === "") return
     }
     const now = text === "" ? performance.now() : -Infinity
@@ -36,7 +36,7 @@ export async function writeReply(
     start: (controller) => void (body = controller),
     async pull() {
       const last = await ended
-      // An error empties the queue, so the end waits for a pull that finds nothing left.
+      // Throwing discards what is queued, so the stream is ended only once the reader has taken everything.
       if (body.desiredSize !== 0 || cancelled.signal.aborted) return
       if (last?.type === "failure" && last.thrown) throw last.thrown.reason
       body.close()

@@ -2,7 +2,7 @@ import { findOpening, findPartialOpening, LOOK_BEHIND, mayOpen } from "./opening
 import { MarkdownPosition } from "./markdown-position"
 import { readTextCalls, type WrittenCall } from "./parser"
 
-/** Short markup is read again at each piece. Longer markup waits to grow by a share, which keeps the time linear. */
+/** Short markup is parsed again at each piece. Longer markup only once it has grown by half, to keep the time linear. */
 const ALWAYS_REREAD_BELOW = 1024
 const REREAD_GROWTH = 1.5
 
@@ -39,7 +39,7 @@ export class TextCallDetector {
 
   /** The reply is over. */
   end(): Ending {
-    // Judged afresh on the whole text, so that where the pieces happened to end cannot change what runs.
+    // The whole text is parsed again, so that the way in which it was split into pieces cannot change what runs.
     const whole = new TextCallDetector()
     whole.held = this.text
     const found = whole.advance(true)

@@ -12,7 +12,7 @@ export function seesElements(scanner: Scanner): boolean {
   return scanner.peek() !== "" && scanner.sees(ELEMENT)
 }
 
-/** Arguments as elements that are named after their keys. They nest only where a marker tells tags from text. */
+/** Reads arguments written as `<key>value</key>`. They can nest only with MiniMax's marker, which tells tags from text. */
 export function readElements(scanner: Scanner): Members {
   return toMembers(readChildren(scanner, 0))
 }
@@ -28,7 +28,7 @@ function readChildren(scanner: Scanner, depth: number): [string, Tree][] {
     if (end < 0) throw new Unreadable("open", key)
     scanner.at = end
     const text = scanner.text.slice(start, end)
-    // Whether those line breaks or that section's brackets belong to the text, no template says.
+    // No template says whether a leading line break or a CDATA wrapper is part of the value, so we do not guess.
     const isUnclear = /^\s*<!\[CDATA\[/.test(text) || (/^\r?\n/.test(text) && mayHoldFileText(key))
     if (isUnclear && !marker) throw new Unreadable("syntax", key)
     const inner = marker && text.trim() === "" ? readChildren(scanner, depth + 1) : []

@@ -21,7 +21,7 @@ export function envelopes(value: Tree, isMarked: boolean): { name: string; args:
   const isWrapped = only !== undefined && WRAPPER_KEYS.has(squash(key)) && !BUILT_IN_TOOLS.has(key)
   // Apertus has the tool's name as the key.
   if (nameKey === undefined && isMarked && !isWrapped && only instanceof Map) return [{ name: key, args: only }]
-  // All sorts of data have a name, or an action, beside other members.
+  // Ordinary JSON data often has a `name` or an `action` beside other members, and is no call.
   const isData = !isMarked && !isWrapped && (nameKey === "name" || nameKey === "action")
   if (typeof name !== "string" || isData) throw new Unreadable("syntax")
   return [{ name, args: isWrapped ? only : rest }]

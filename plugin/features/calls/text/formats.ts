@@ -1,7 +1,7 @@
 import { closeTag, NAMESPACE, openTag } from "../json/tagged-arguments"
 import { MARKER } from "./elements"
 
-/** How one family of chat templates writes a call, as patterns. Models mix these up, so any parts may meet. */
+/** How one family of chat templates writes a call, as patterns. Models mix formats, so all parts can be combined. */
 export interface Format {
   /** Text that a call can begin with, other than a `<|special token|>` or a tag that speaks of tools or functions. */
   starts?: string[]
@@ -114,7 +114,7 @@ export const FORMATS: Record<string, Format> = {
   lmstudio: { starts: ["[TOOL_"], open: "\\[TOOL_REQUEST\\]", close: "\\[END_TOOL_REQUEST\\]" },
 }
 
-/** One part of every format that has it. */
+/** Gives the patterns that all formats have for one part. */
 export function everyFormat(part: keyof Format): string[] {
   return [...new Set(Object.values(FORMATS).flatMap((format) => format[part] ?? []))]
 }

@@ -36,7 +36,7 @@ const OPENINGS: Opening[] = [
 export const LOOK_BEHIND = 2
 const LONGEST = 66
 
-// Captures stand in for look-behinds, which Bun's regular expressions interpret, several times slower.
+// Capture groups are used instead of look-behinds, which make Bun's regular expressions several times slower.
 function pattern(form: keyof Opening, end: string): string {
   return OPENINGS.map((opening) => `${opening.before}(${opening[form]})${end}`).join("|")
 }

@@ -33,7 +33,7 @@ const OPENER = anyFormat("open")
 const HEAD = anyFormat("head")
 const SEPARATOR = anyFormat("separator")
 const CLOSER = anyFormat("close")
-/** How a call goes on whose opener was lost, or came after the name. */
+/** What follows the tool's name when the opening token was lost, or came after the name. */
 const AFTER_NAME = new RegExp(
   `(?:\\[TOOL_CALLS\\])?(?=(?:${SEPARATOR.source})\\s*(?:\\{|$))|\\[TOOL_CALLS\\](?=\\{)(?!${ENVELOPE.source})`,
   "y",
@@ -47,7 +47,7 @@ const FENCE_CLOSE = /```/y
 const PYTHON_CALL = /(print\(|\[\s*)?([\w.-]{1,128})\((?=\s*(?:\w+\s*=|[){]))/y
 /** Harmony's call ends the turn. Where the server let the model run on, the rest answers a result that it made up. */
 const RUNS_ON = /(?<=<\|call\|>\s{0,8})<\|(?:start|channel)\|>|(?<=<\|call\|>)[^\s<]|assistant(?:final|analysis)/y
-/** What is left could be the first part of a token, a pair of tags, a name or a header. */
+/** Matches unread text that could still grow into a token, a pair of tags, a name or a header. */
 const COULD_GO_ON = new RegExp(
   [
     "\\S*\\s*",
@@ -150,7 +150,7 @@ class Reader extends Scanner {
     while (this.peek() !== "" && this.take(SEPARATOR));
     if (this.take(FENCE_OPEN)) return this.closedBy(FENCE_CLOSE, this.json())
     if (this.peek() === "{") return this.json()
-    // Without the closing tag, more arguments may have been on their way.
+    // The closing tag is required, since without it more arguments may have been cut off.
     return this.closedBy(CLOSER, this.tagged())
   }
 

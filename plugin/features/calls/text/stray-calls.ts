@@ -25,7 +25,7 @@ const MARKUP = new RegExp(
   "gi",
 )
 const KEY = "(?:file_?)?path|command|pattern|content|url|patchText"
-/** In any notation: a line with no prose but signs and one label, then a tool's name, and a value for one of its keys. */
+/** A call in an unknown notation: a line that starts with signs or a label, a tool's name, and one of its keys. */
 const NAME_AND_ARGUMENT = new RegExp(
   `^(?:[^\\w\\s*|#>+-][^\\w\\n]{0,3}(?:\\w{1,16}[^\\w\\n]{1,3}){0,2}|(?:tool|call|function|action)\\w{0,6}: ?|(?=\\w+[({\\n]))${TOOL}(?!: )\\W{1,8}` +
     `(?:\\w{1,12}\\W{1,4})?(?:${KEY})["']?(?: ?=|:(?! ?str))`,
@@ -70,7 +70,7 @@ function startOfUnknownFormat(reply: string): number | undefined {
   return position.isQuoting ? undefined : start
 }
 
-/** A tag and one word can be a sentence, too. */
+/** Whether markup stops before its call is complete. A tag that is followed by plain words is only a sentence. */
 function isCutOff(markup: string): boolean {
   return readTextCalls(markup).is === "unfinished" && !/^<[^<>]*> [^<>{[]*$/.test(markup)
 }
