@@ -47,6 +47,11 @@ export const COMMON_ERRORS: ErrorWordings = {
       advice: `The model's chat template takes no system message. ${USE_OTHER_TEMPLATE}`,
     },
     {
+      // The templates of Llama 3.x
+      kind: "parallel-calls",
+      wording: /only supports single tool.calls? at once/i,
+    },
+    {
       // Mistral's tokenizer
       kind: "prefill",
       wording: /expected last role|when the last message is from the assistant/i,

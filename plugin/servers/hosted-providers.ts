@@ -1,7 +1,9 @@
 /** Providers that a catalogue lists, but that users run themselves. */
 export const SELF_RUN = ["lmstudio", "ollama", "vllm", "sglang", "litellm", "llama.cpp", "llamacpp", "atomic-chat"]
 
-const PRIVATE_ADDRESS = /^(?:127|10|0|192\.168|172\.(?:1[6-9]|2\d|3[01]))(?:\.\d+)+$|^\[(?:::1\]|f[cd])/
+/** Loopback, the private ranges, and 100.64.0.0/10, from which Tailscale gives out addresses. */
+const PRIVATE_ADDRESS =
+  /^(?:127|10|0|192\.168|172\.(?:1[6-9]|2\d|3[01])|100\.(?:6[4-9]|[7-9]\d|1[01]\d|12[0-7]))(?:\.\d+)+$|^\[(?:::1\]|f[cd])/
 const PRIVATE_NAME = /^[^.:]+$|\.(?:localhost|local|lan|internal|home\.arpa|ts\.net)$/
 
 export interface Listing {
@@ -20,6 +22,11 @@ export function isHosted({ providerID, providerListed, modelListed, baseURL = ""
   if (modelListed || !URL.canParse(baseURL)) return true
   // People call their own server `llama` or `openai`, which the catalogue also has.
   return !isPrivateAddress(baseURL)
+}
+
+/** Whether a provider's SDK package, on either major, is known to send something other than chat completions. */
+export function usesOtherProtocol(sdk: string): boolean {
+  return /\/(?:openai|azure|anthropic|google|responses)$/.test(sdk)
 }
 
 /** Whether a URL leads to this machine or to the user's own network. */

@@ -43,7 +43,7 @@ export const llamaCpp: Server = {
       {
         kind: "schema",
         wording:
-          /failed to parse grammar|JSON schema conversion failed|error resolving ref|pattern must start with|unrecognized schema/i,
+          /failed to parse grammar|JSON schema (?:conversion failed|error)|error resolving ref|pattern must start with|unrecognized schema/i,
         advice:
           "llama.cpp cannot make a grammar of a tool's schema. Turn your MCP servers off one by one to find the tool, or update llama.cpp.",
       },

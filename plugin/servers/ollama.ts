@@ -26,6 +26,9 @@ export const ollama: Server = {
       // Its parsers pass on the errors of Go's XML and JSON readers.
       /XML syntax error|failed to parse XML|expected element type </i,
       /invalid character '.{1,6}' (?:looking for|after|in )|unexpected end of JSON input/i,
+      // Only the bare word counts: a crashed runner's error also ends in EOF. A proxy quotes the whole body.
+      /^EOF$|"error": ?"EOF"/,
+      /\btool '[^']*' not found|mismatched arg_key and arg_value counts|incomplete GLM tool call/i,
     ],
     quotedOutput: [/\braw='(.+)', err=/s],
     rejections: [

@@ -11,9 +11,10 @@ export interface Server {
 
 /**
  * Resolves to `undefined` when the server is of another kind, and has no `window` while the model is not loaded.
+ * Its `traits` are those that depend on the server's version, and are added to the record's.
  * A reader must not make the server load a model, and must not report the length that a model was trained for.
  */
-export type WindowReader = (get: Get, model: string) => Promise<{ window?: number } | undefined>
+export type WindowReader = (get: Get, model: string) => Promise<{ window?: number; traits?: Traits } | undefined>
 
 /** GETs a path under the server's root (or, with `api`, under its base URL). Anything but JSON gives `undefined`. */
 export type Get = (path: string, options?: { api?: boolean; query?: Record<string, string> }) => Promise<unknown>
@@ -23,7 +24,7 @@ export interface Traits {
   acceptsAnyMaxTokens?: true
   /** It drops old messages from a prompt that is too long, and counts only the rest in its usage. */
   dropsOldMessages?: true
-  /** The window that it states comes from a config or a table, so the server behind it may prove that wrong. */
+  /** The window that it states comes from a config or a table, so an error or an accepted prompt may prove it wrong. */
   statesUncheckedWindow?: true
   /** Its readers also match other servers, so it is believed only when no other record recognises the server. */
   isFallback?: true
@@ -50,7 +51,7 @@ export interface ErrorWordings {
 /** An error with which a server turns down the shape of a request. */
 export interface Rejection {
   /** `no-tools` means that tool calls are unavailable. `features/requests` has a repair for each of the others. */
-  kind: "system-messages" | "system-role" | "prefill" | "roles" | "history" | "schema" | "no-tools"
+  kind: "system-messages" | "system-role" | "prefill" | "roles" | "parallel-calls" | "history" | "schema" | "no-tools"
   wording: RegExp
   /** The cause and the setting to change, which the user is told when the request cannot be repaired. */
   advice?: string

@@ -16,6 +16,7 @@ const REPAIRS: Record<Kind, shapes.Reshape> = {
   "system-role": shapes.withoutSystemRole,
   prefill: shapes.withoutPrefill,
   roles: shapes.withAlternatingRoles,
+  "parallel-calls": shapes.withOneCallPerMessage,
   history: shapes.withReadableHistory,
   schema: shapes.withPlainSchemas,
   "no-tools": (body) => body,
@@ -39,7 +40,7 @@ export function mendRequests(runtime: Runtime): Stage {
       for (;;) {
         let hasBegun = false
         const ending = await next(request, signal, (events) => {
-          hasBegun ||= events.some(({ type }) => type !== "other")
+          hasBegun ||= events.some(isPastLoading)
           emit(events)
         })
         const failure = hasBegun ? undefined : failureIn(ending)
@@ -61,7 +62,12 @@ export function mendRequests(runtime: Runtime): Stage {
     }
 }
 
+/** Reasoning does not show that the request was accepted: llama-swap sends its progress as reasoning while it loads. */
+function isPastLoading({ type }: Event): boolean {
+  return type !== "other" && type !== "reasoning"
+}
+
 function failureIn(events: Event[]): Failure | undefined {
-  const first = events.find(({ type }) => type !== "other")
+  const first = events.find(isPastLoading)
   return first?.type === "failure" ? first : undefined
 }

@@ -16,6 +16,7 @@ export interface Message {
   reasoning_content?: unknown
   reasoning?: unknown
   tool_calls?: CallDelta[]
+  tool_call_id?: unknown
 }
 
 export interface Chunk {

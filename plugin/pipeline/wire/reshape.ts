@@ -49,6 +49,28 @@ export const withAlternatingRoles: Reshape = (body) => {
   return { ...body, messages }
 }
 
+/** Gives each call a message of its own, followed by its result. */
+export const withOneCallPerMessage: Reshape = (body) => {
+  const messages: Message[] = []
+  const rest = [...body.messages]
+  for (let message = rest.shift(); message; message = rest.shift()) {
+    const calls = message.tool_calls ?? []
+    if (calls.length < 2) {
+      messages.push(message)
+      continue
+    }
+    const end = rest.findIndex(({ role }) => role !== "tool")
+    const results = rest.splice(0, end < 0 ? rest.length : end)
+    for (const [index, call] of calls.entries()) {
+      messages.push({ ...(index === 0 ? message : { role: "assistant", content: "" }), tool_calls: [call] })
+      const at = results.findIndex((result) => result.tool_call_id === call.id)
+      if (at >= 0) messages.push(...results.splice(at, 1))
+    }
+    messages.push(...results)
+  }
+  return { ...body, messages }
+}
+
 export const withReadableHistory: Reshape = (body) => {
   const messages = body.messages.map((message) => {
     const calls = message.tool_calls?.map((call) =>

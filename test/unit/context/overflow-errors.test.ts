@@ -1,6 +1,8 @@
 import { expect, test } from "bun:test"
 import { enlargeAdvice } from "../../../plugin/features/context/advice"
 import { serverOfKind } from "../../../plugin/servers/all"
+import { failure } from "../../../plugin/pipeline/wire/errors"
+import { isParserError } from "../../../plugin/servers/parser-errors"
 import { readOverflow } from "../../../plugin/servers/overflow-errors"
 
 const wrapped = (message: string) => JSON.stringify({ error: { message } })
@@ -77,6 +79,21 @@ test.each([
   "The number of tools exceeds the limit of 128",
 ])("not an overflow: %s", (message) => {
   expect(readOverflow(wrapped(message))).toBeUndefined()
+})
+
+const failed = (status: number, error: string) => failure(JSON.stringify({ error }), { status })
+
+test.each([
+  ["EOF", true],
+  [`litellm.APIConnectionError: Ollama_chatException - {"error":"EOF"}`, true],
+  ["tool 'x' not found", true],
+  ["mismatched arg_key and arg_value counts: 2 keys, 1 values", true],
+  ["incomplete GLM tool call", true],
+  ["an error was encountered while running the model: unexpected EOF", false],
+  [`Post "http://127.0.0.1:1/completion": EOF`, false],
+  ["model 'x' not found", false],
+])("Ollama's 500 %s is a parser error: %p", (message, isParser) => {
+  expect([isParserError(failed(500, message)), isParserError(failed(400, "EOF"))]).toEqual([isParser, false])
 })
 
 test("the advised window leaves room beside what must fit", () => {

@@ -66,6 +66,45 @@ test("a rejection inside the stream is mended too", async () => {
   expect([text, raw.includes("error")]).toEqual(["Fine.", false])
 })
 
+test("a rejection that follows llama-swap's loading message is repaired", async () => {
+  const reasoning = "llama-swap loading model: m\nDone! (1.20s)\n"
+  const { ask } = server((request) =>
+    rejectionBy(request) ? { reasoning, breaks: rejectionBy(request)!.error!.body as object } : { text: "Fine." },
+  )
+  const { text, raw } = await ask([say("system"), say("system"), say("user")])
+  expect([text, raw.includes("error")]).toEqual(["Fine.", false])
+})
+
+const rejected = (message: string) => ({ error: { status: 500, body: { error: { message } } } })
+
+test("a template that takes one call in a message gets each call with its own result", async () => {
+  const call = (id: string) => ({ id, function: { name: "read", arguments: "{}" } })
+  const result = (id: string) => ({ role: "tool", tool_call_id: id, content: id })
+  const calls = (content: string, ...ids: string[]) => ({ role: "assistant", content, tool_calls: ids.map(call) })
+  const { ask, sent, mended } = server(({ messages }) =>
+    messages.some((each) => each.tool_calls?.length > 1)
+      ? rejected("This model only supports single tool-calls at once!")
+      : { text: "Fine." },
+  )
+  await ask([say("user"), calls("Both.", "a", "b"), result("b"), result("a"), say("user")])
+  expect(sent[1].messages.slice(1)).toEqual([
+    calls("Both.", "a"),
+    result("a"),
+    calls("", "b"),
+    result("b"),
+    say("user"),
+  ])
+  expect(mended()).toEqual(["parallel-calls"])
+})
+
+test("llama.cpp's newer wording for a reference that does not resolve is known", async () => {
+  const { ask, mended } = server((request) =>
+    rejectionBy(request) ? rejected("JSON schema error at #/properties/a: cannot resolve $ref") : { text: "Fine." },
+  )
+  await ask([say("user")], requestOffering({ note: object({ a: { $ref: "#/absent" } }) }))
+  expect(mended()).toEqual(["schema"])
+})
+
 test("calls are checked against the real schema, not the plain one", async () => {
   const request = requestOffering({ note: object({ title: { type: "string", maxLength: 5000, pattern: "^n" } }) })
   const { ask, sent } = server((each) => rejectionBy(each) ?? { calls: [{ name: "note", args: '{title: "other"}' }] })
