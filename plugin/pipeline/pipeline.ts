@@ -35,7 +35,17 @@ export interface RequestContext {
 export type Stage = (next: Ask, context: RequestContext) => Ask
 
 /** The stages, from OpenCode's side to the server's. `calls` is inside `window`, which may lower `max_tokens`. */
-const ORDER = ["loops", "find-window", "prompt", "ask-again", "window", "calls", "repetition", "requests"] as const
+const ORDER = [
+  "loops",
+  "find-window",
+  "prompt",
+  "ask-again",
+  "summary",
+  "window",
+  "calls",
+  "repetition",
+  "requests",
+] as const
 const MAX_SESSIONS = 1000
 
 /** The stages and the sessions of one open project. Each feature adds its stages, so any of them can be left out. */

@@ -49,7 +49,11 @@ export const optionsSchema = {
     compactOnEmptyCalls: on(
       "After two empty calls in a row past 32,000 tokens, compact and lower the model's point. Under a declared limit, only advise it.",
     ),
-    compactionGuard: on("Where compacting cannot help, raise the point or stop, and name the server's setting."),
+    compactionGuard: on(
+      "Do not compact after a finished answer. Where compacting cannot help, raise the point or stop, and name the server's setting.",
+    ),
+    fitResults: on("Cut a tool's result that does not fit the window, and tell the model how to get the rest."),
+    checkSummaries: on("Ask again for a summary that is none, and add the user's latest request to it word for word."),
 
     shortPrompt: {
       type: "boolean",

@@ -1,6 +1,6 @@
 import type { Connection } from "../pipeline/pipeline"
 import { SERVERS } from "./all"
-import type { Get, Server } from "./server"
+import type { Get, Server, Traits } from "./server"
 
 export interface Endpoint extends Connection {
   /** The model's id as the server knows it. */
@@ -9,7 +9,7 @@ export interface Endpoint extends Connection {
 
 /** What a server says about a model's window. `server` is the `kind` of its record. */
 export type Answer =
-  | { state: "loaded"; server: string; window: number }
+  | { state: "loaded"; server: string; window: number; traits?: Traits }
   /** The server was recognised, but has not loaded the model or does not know its window. */
   | { state: "unloaded"; server: string }
   /** It answered, with nothing that we can read. */
@@ -79,7 +79,7 @@ function recognise(servers: readonly Server[], get: Get, model: string): Promise
       readers.map(async (read): Promise<Answer | undefined> => {
         const found = await read(get, model).catch(() => undefined)
         if (!found?.window) return found && { state: "unloaded", server }
-        const answer: Answer = { state: "loaded", server, window: found.window }
+        const answer: Answer = { state: "loaded", server, ...found, window: found.window }
         if (!traits?.isFallback) resolve(answer)
         return answer
       }),

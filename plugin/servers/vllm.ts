@@ -1,4 +1,4 @@
-import { asWindow, cardOf, modelCards } from "./read-json"
+import { asWindow, cardOf, field, modelCards } from "./read-json"
 import type { Server, WindowReader } from "./server"
 
 /** Reads `max_model_len` from the list of models, if the entry's owner passes `isOwner`. */
@@ -13,10 +13,22 @@ export function maxModelLength(isOwner: (owner: unknown) => boolean): WindowRead
   }
 }
 
+/** Servers that are built on vLLM put their own name in `owned_by`. */
+const readLength = maxModelLength((owner) => owner !== "sglang")
+
+const readWindow: WindowReader = async (get, model) => {
+  const found = await readLength(get, model)
+  if (!found) return undefined
+  // Since 0.36, vLLM shortens a `max_tokens` that does not fit instead of refusing the request.
+  const [major = 0, minor = 0] = String(field(await get("/version"), "version"))
+    .split(".")
+    .map(Number)
+  return major > 0 || minor >= 36 ? { ...found, traits: { acceptsAnyMaxTokens: true } } : found
+}
+
 export const vllm: Server = {
   kind: "vllm",
-  // Servers that are built on vLLM put their own name in `owned_by`.
-  readers: [maxModelLength((owner) => owner !== "sglang")],
+  readers: [readWindow],
   errors: {
     overflow: [/context length is only \d/i],
     rejections: [

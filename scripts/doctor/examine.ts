@@ -80,6 +80,7 @@ export async function examine(cwd: string, opencode: OpenCode | undefined): Prom
     settings,
     limitsBy: manages && settings.context ? "toolmend" : unmanaged,
     ownPrompt: ran?.ownPrompt ?? USUAL_OWN_PROMPT,
+    hasShortPrompt: ran ? ran.plugin || ran.patches.includes("short-prompt") : copies.length > 0,
     lowered,
   }
   const checked = models.map((model, index) => checkModel(model, answers[index] ?? { state: "unknown" }, given))

@@ -33,6 +33,7 @@ type LogWarning =
   | "empty-calls"
   | "cut-off-calls"
   | "overflows"
+  | "bad-summaries"
   | "loops"
   | "silent-replies" // This and the next count only stalls that asking again did not end.
   | "stops-early"

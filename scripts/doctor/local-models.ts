@@ -2,8 +2,7 @@ import fs from "node:fs"
 import path from "node:path"
 import type { Endpoint } from "../../plugin/servers/ask-server"
 import type { Limit } from "../../plugin/features/context/default-limit"
-import { isHosted } from "../../plugin/servers/hosted-providers"
-import { isCoveredProvider } from "../../plugin/hosts/v1/providers"
+import { isHosted, usesOtherProtocol } from "../../plugin/servers/hosted-providers"
 import type { Settings } from "../../plugin/runtime/options"
 import { dataDirectory } from "../../plugin/runtime/paths"
 import { cacheDirectory } from "../install/identify"
@@ -17,8 +16,10 @@ export interface LocalModel {
   endpoint?: Endpoint
   declared: Partial<Limit>
   catalogue?: Limit
-  /** Whether toolmend sees this provider's traffic, and so asks its server. */
-  watched: boolean
+  /** The provider is in `excludeProviders`, so toolmend does not ask its server. */
+  isExcluded: boolean
+  /** Its requests are chat completions that toolmend reads, so it can get the short prompt. */
+  isRead: boolean
   /** The key of the config that holds the provider. 2.x reads both. */
   providersKey: "provider" | "providers"
 }
@@ -38,8 +39,10 @@ export function localModels({ major, merged }: Effective, settings: Settings): L
       const providerListed = Object.keys(catalogue).length ? "models" in listing : !(provider.npm ?? provider.package)
       const connection = merge([section(provider, "options"), section(provider, "settings")])
       const baseURL = text(connection.baseURL ?? provider.api ?? listing.api)
-      const watched =
-        major === 1 ? isWrapped(providerID, provider, settings) : !settings.excludeProviders.includes(providerID)
+
+      const isExcluded = settings.excludeProviders.includes(providerID)
+      // A provider that names no SDK gets the catalogue's, which for the likes of `openai` has the provider's name.
+      const sdk = text(provider.npm ?? provider.package ?? listing.npm) ?? `/${providerID}`
 
       return Object.keys(section(provider, "models")).flatMap((modelID): LocalModel[] => {
         const entry = section(provider, "models", modelID)
@@ -56,19 +59,13 @@ export function localModels({ major, merged }: Effective, settings: Settings): L
             endpoint: reachable ? { baseURL, headers, model } : undefined,
             declared: limitIn(entry),
             catalogue: listed.context ? { context: listed.context, output: 0, ...listed } : undefined,
-            watched,
+            isExcluded,
+            isRead: !isExcluded && !usesOtherProtocol(sdk),
             providersKey: major === 2 && providerID in section(merged, "providers") ? "providers" : "provider",
           },
         ]
       })
     })
-}
-
-function isWrapped(providerID: string, provider: Fields, settings: Settings): boolean {
-  const { npm, api, options } = provider
-  const models = Object.keys(section(provider, "models")).map((id) => [id, section(provider, "models", id)])
-  const copy = { npm: text(npm), api: text(api), options: section(options), models: Object.fromEntries(models) }
-  return isCoveredProvider(providerID, { provider: { [providerID]: copy } }, settings)
 }
 
 /** What OpenCode sends to this provider: its key from the config, the environment or a login, and its own headers. */

@@ -32,7 +32,8 @@ function patternsOf(seen: ModelEvents, server: ModelReport["server"] | undefined
   }
   const template = serverOfKind(server?.kind)?.advice.parseCalls ?? TEMPLATE_FIX
   const unparsed = sum(
-    repaired["text-call"],
+    // A call that was asked for again and then ran is in both counts.
+    Math.max(repaired["text-call"] ?? 0, retries["text-call"] ?? 0),
     repaired.stream,
     events.withheld,
     retries["broken-call"],
@@ -57,11 +58,17 @@ function patternsOf(seen: ModelEvents, server: ModelReport["server"] | undefined
     "overflowed its window #",
     "Declare the model's limit.context as the window that the server has loaded, or lower the compactAt option.",
   )
+  pattern(
+    "bad-summaries",
+    events["summary-replaced"] ?? 0,
+    "wrote no usable summary #, even when asked again",
+    'Have another model write them: set the model of the agent "compaction" in opencode.json.',
+  )
   const silent = sum(retriesStopped.empty, retriesStopped["reasoning-only"])
   pattern("silent-replies", silent, "gave no answer #, even when asked again", SILENCE_FIX)
   pattern(
     "stops-early",
-    sum(retriesStopped.announced),
+    sum(retriesStopped.announced, retriesStopped["broken-off"]),
     "only announced its next step #, even when asked again",
     MODEL_FIX,
   )

@@ -12,6 +12,7 @@ const BY_KIND = {
   "file-mended": "filesMended",
   "file-refused": "filesRefused",
   "request-mended": "requestsMended",
+  "bad-summary": "badSummaries",
 } as const
 
 type KindCounts = Record<(typeof BY_KIND)[keyof typeof BY_KIND], Counts>
@@ -42,7 +43,16 @@ const TIME = String.raw`\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z`
 /** A write that was cut short leaves the next event on the same line. */
 const BOUNDARY = new RegExp(String.raw`(?<=\n)|(?<!\[)(?=${TIME} )`)
 const LINE = new RegExp(String.raw`^\uFEFF?\[?(${TIME})\]? ([a-z-]+)((?: [!-~]+)*)\r?\n$`)
-const COUNTED = [...Object.keys(BY_KIND), "empty-args", "loop-warned", "loop-stopped", "withheld", "overflow"]
+const COUNTED = [
+  ...Object.keys(BY_KIND),
+  "empty-args",
+  "loop-warned",
+  "loop-stopped",
+  "withheld",
+  "overflow",
+  "result-cut",
+  "summary-replaced",
+]
 
 /** Reads the log and the file that it was last rotated to. */
 export function summariseLog(file: string): LogSummary {

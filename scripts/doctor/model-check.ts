@@ -3,6 +3,7 @@ import { serverKey, type Answer } from "../../plugin/servers/ask-server"
 import { pointInForce, type CompactionRules } from "../../plugin/features/context/compaction-rules"
 import { withDefaultLimit, type Limit } from "../../plugin/features/context/default-limit"
 import { planLimits, type Plan } from "../../plugin/features/context/plan-limits"
+import { SHORT_PROMPT_TOKENS, usesShortPrompt } from "../../plugin/features/prompt/decision"
 import { serverOfKind } from "../../plugin/servers/all"
 import type { LoweredPoint } from "../../plugin/features/context/store"
 import type { Settings } from "../../plugin/runtime/options"
@@ -14,7 +15,10 @@ export interface Circumstances {
   settings: Settings
   /** Who sets the limits: toolmend, the default-limit patch alone, or OpenCode as released. */
   limitsBy: "toolmend" | "default-limit" | "stock"
+  /** The tokens in OpenCode's system prompt and tools. */
   ownPrompt: number
+  /** The plugin or the patch for the short prompt is active. */
+  hasShortPrompt: boolean
   lowered: LoweredPoint[]
 }
 
@@ -29,13 +33,18 @@ export interface ModelReport {
 }
 
 /** Where one model will compact, and what is dangerous about that. */
-export function checkModel(model: LocalModel, answer: Answer, given: Circumstances): [ModelReport, Finding[]] {
+export function checkModel(model: LocalModel, answer: Answer, usual: Circumstances): [ModelReport, Finding[]] {
   const server = {
     address: model.endpoint && serverKey(model.endpoint.baseURL),
     state: answer.state,
     kind: "server" in answer ? answer.server : undefined,
     window: "window" in answer ? answer.window : undefined,
   }
+  const window =
+    model.declared.context || (usual.settings.askServer ? server.window : undefined) || model.catalogue?.context
+  const knownWindow = usual.limitsBy === "toolmend" ? window : undefined
+  const isShort = usual.hasShortPrompt && model.isRead && usesShortPrompt(usual.settings, knownWindow, usual.ownPrompt)
+  const given = isShort ? { ...usual, ownPrompt: Math.min(usual.ownPrompt, SHORT_PROMPT_TOKENS) } : usual
   const { point, source } = pointOf(model, server, given)
   const name = `${model.providerID}/${model.modelID}`
   const report = { name, declared: model.declared, server, compactAt: point === Infinity ? null : point, source }
@@ -48,7 +57,7 @@ export function checkModel(model: LocalModel, answer: Answer, given: Circumstanc
 }
 
 function pointOf(
-  { declared, catalogue, watched, endpoint }: LocalModel,
+  { declared, catalogue, isExcluded, endpoint }: LocalModel,
   server: ModelReport["server"],
   { rules, settings, limitsBy, ownPrompt, lowered }: Circumstances,
 ): { point: number; source: ModelReport["source"] } {
@@ -57,7 +66,7 @@ function pointOf(
     const facts = {
       declared,
       catalogue,
-      loaded: watched && settings.askServer ? server.window : undefined,
+      loaded: !isExcluded && settings.askServer ? server.window : undefined,
       compactAt: settings.compactAt,
       lowered: settings.compactOnEmptyCalls ? stored?.compactAt : undefined,
       ownPrompt: settings.compactionGuard ? ownPrompt : undefined,
@@ -114,14 +123,14 @@ function dangerOf(model: LocalModel, report: ModelReport, given: Circumstances):
 }
 
 function limitFix(
-  { watched, declared }: LocalModel,
+  { isExcluded, declared }: LocalModel,
   { server }: ModelReport,
   { limitsBy, settings }: Circumstances,
   setting: string,
   fitting: Limit | undefined,
 ): string {
   const value = fitting ? JSON.stringify(fitting) : `{"context": <the server's window>, "output": <a quarter of it>}`
-  const couldFollow = watched && settings.context && settings.askServer && server.window
+  const couldFollow = !isExcluded && settings.context && settings.askServer && server.window
   if (couldFollow && limitsBy === "toolmend") return `Remove ${setting} to have it follow the server.`
   const isUnset = Object.keys(declared).length === 0
   return `${couldFollow && isUnset ? "Run `toolmend install`, or set" : "Set"} ${setting} to ${value}.`

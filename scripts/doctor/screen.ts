@@ -24,6 +24,9 @@ const EVENTS: Record<string, [one: string, many: string]> = {
   "file-refused": ["file call stopped", "file calls stopped"],
   "request-mended": ["request repaired", "requests repaired"],
   overflow: ["overflow", "overflows"],
+  "result-cut": ["result cut to fit", "results cut to fit"],
+  "bad-summary": ["summary turned down", "summaries turned down"],
+  "summary-replaced": ["excerpt used as a summary", "excerpts used as summaries"],
 }
 
 const SOURCES: Record<ModelReport["source"], string> = {

@@ -24,6 +24,10 @@ export interface CompactionRules {
   readonly estimatesUsage: boolean
   /** OpenCode sends less of the conversation when its request for a summary overflows. */
   readonly shortensSummaryRequest: boolean
+  /** OpenCode compacts even when the model has just finished its answer, and then tells it to go on. */
+  readonly compactsAfterAnswer: boolean
+  /** OpenCode fails on a summary that has none of its template's headings. */
+  readonly requiresSummaryHeading: boolean
   /** How many compactions in a row can help a step that overflows. */
   readonly compactionsPerOverflow: number
 

@@ -9,6 +9,7 @@ import type { Failure, Tokens } from "../../pipeline/wire/events"
 import type { ModelRequest } from "../../pipeline/wire/request"
 import type { RequestKind } from "../../pipeline/pipeline"
 import type { Session } from "../../pipeline/session"
+import { LatestReply } from "./results/latest-reply"
 import { SessionUsage } from "./session-usage"
 
 export interface Outgoing {
@@ -19,13 +20,13 @@ export interface Outgoing {
 
 /** These are never about the size of a request, whatever they say. */
 const OTHER_FAILURES = [401, 402, 403, 404, 429]
-/** OpenCode retries a server's failure about five times. Only the first tries wait for a shared cache to empty. */
-const MAX_SHARED_CACHE_RETRIES = 2
 
 /** One request to a model and its response. */
 export class Exchange {
   /** Set when the response was an overflow error. */
   overflow: Overflow | undefined
+  /** Set when other requests had filled the cache that the server shares among them. Compacting would not help. */
+  wasCacheFull = false
 
   constructor(
     private readonly runtime: Runtime,
@@ -36,6 +37,12 @@ export class Exchange {
 
   get promptTokens(): number {
     return Math.max(this.session.slot(SessionUsage).estimate(this.request.bytes), this.overflow?.promptTokens ?? 0)
+  }
+
+  /** The request has been made smaller, so the server's count of the earlier one no longer holds. */
+  resized(bytes: number): void {
+    this.request.bytes = bytes
+    if (this.overflow) this.overflow.promptTokens = undefined
   }
 
   /** `request` with the `max_tokens` that fits beside its prompt. */
@@ -49,11 +56,12 @@ export class Exchange {
     return request.withMaxTokens(fittedReply(window, wanted, { likely, most }))
   }
 
-  /** Learns what a failure teaches. `maxTokens` is what the request asked for. */
-  async failed({ body, head }: Failure, maxTokens = 0): Promise<void> {
+  /** Learns what a failure teaches. `maxTokens` is what the request asked for, and `written` the tokens of the reply so far. */
+  async failed({ body, head }: Failure, maxTokens = 0, written = 0): Promise<void> {
     const { window, session } = this
     const overflow = OTHER_FAILURES.includes(head?.status ?? 0) ? undefined : readOverflow(body)
     this.overflow = overflow
+    this.wasCacheFull = false
     window.probe?.requestFailed()
     if (!overflow) return
     // vLLM stops counting at the first token that does not fit, and gives that as the size of the prompt.
@@ -64,12 +72,9 @@ export class Exchange {
     await window.probe?.settled
     await window.replan(session)
     if (this.request.kind === "step") session.window = window.size
-    window.report.warnOfWindow(session)
 
-    // When other requests have filled the shared cache, compacting a small session would not help. OpenCode retries it.
-    const isSmall = overflow.isShared && this.promptTokens < (window.known.size ?? 0) / 2
-    if (isSmall && head?.status === 500 && session.slot(SessionUsage).sharedCacheErrors++ < MAX_SHARED_CACHE_RETRIES)
-      this.overflow = undefined
+    this.wasCacheFull = overflow.isShared && this.promptTokens + written < (window.known.size ?? 0) / 2
+    if (this.wasCacheFull) this.overflow = undefined
   }
 
   /** The error that OpenCode is to get in place of an overflow. */
@@ -87,15 +92,18 @@ export class Exchange {
     window.report.log("overflow", { window: overflow.window, action })
     if (action !== "stop") return action === "compact" ? overflowError(overflow.message) : undefined
 
-    if (size && ownPrompt >= size) window.report.tooSmall(session, size)
+    if (size && ownPrompt >= size) session.slot(SessionUsage).windowUnderOwnPrompt = size
     // The message quotes nothing from the server, because OpenCode retries errors that hold certain words or numbers.
     const advice = enlargeAdvice(window.probe?.server, Math.max(ownPrompt, size ?? this.promptTokens))
     const message = `The request does not fit the model's window, and compacting cannot make it fit. ${advice}`
     return finalError(message, "window_too_small")
   }
 
-  /** `prompt` is 0 if the server gave no usage. Gives the usage that OpenCode is to get in place of it. */
-  async replied(reported: Tokens): Promise<Tokens | undefined> {
+  /**
+   * Learns from a reply, and gives the usage that OpenCode is to get in place of the server's, if any.
+   * `prompt` is 0 if the server gave no usage. `isAnswer` means that the reply ends the turn.
+   */
+  async replied(reported: Tokens, isAnswer: boolean): Promise<Tokens | undefined> {
     const { window, session, request } = this
     const { estimateUsage, compactOnEmptyCalls } = this.runtime.settings
     await window.probe?.settled
@@ -106,12 +114,13 @@ export class Exchange {
     if (isCounted) session.slot(SessionUsage).measured = { bytes: request.bytes, tokens: reported.prompt }
     // A count may include messages that the server dropped, so it only overrules a window that is too small anyway.
     if (window.plan.tooSmall) window.known.accepted(reported.prompt)
-    session.slot(SessionUsage).replied(usage, window.plan.compactAt)
+    session.slot(SessionUsage).replied(usage, window.plan.compactAt, isAnswer)
+    session.slot(LatestReply).tokens = usage.prompt + usage.completion
     const depth = session.slot(SessionUsage).emptyCallDepth(usage.prompt)
     if (depth && compactOnEmptyCalls) window.emptyCalls(session, depth)
     await window.replan(session)
     // The warning waits for a reply. Until then, the window may be one that another client loaded, or a proxy's mistake.
-    window.report.warnOfWindow(session)
+    window.report.warnOfWindow(session, session.window !== window.size)
 
     if (isCounted || !estimateUsage || window.model.rules.estimatesUsage) return undefined
     window.report.logChange("usage", { source: "estimate", reported: reported.prompt ? "truncated" : "none" })
@@ -121,7 +130,7 @@ export class Exchange {
   /** A server that drops old messages counts only the rest, which can stay under the compaction point for ever. */
   private wasTruncated({ prompt }: Tokens): boolean {
     const { plan, probe } = this.window
-    const drops = probe?.server?.traits?.dropsOldMessages
+    const drops = probe?.traits.dropsOldMessages
     return (
       drops === true && !plan.tooSmall && prompt < plan.compactAt && this.promptTokens > (probe?.window ?? Infinity)
     )

@@ -13,8 +13,8 @@ export class KnownWindow {
 
   /** The window that the server gives, unless that has proved wrong. */
   get loaded(): number | undefined {
-    const { server, window } = this.probe ?? {}
-    if (!window || !server?.traits?.statesUncheckedWindow) return window
+    const { traits, window } = this.probe ?? {}
+    if (!window || !traits?.statesUncheckedWindow) return window
     return (this.learned ?? window) < window || this.exceeded === window ? undefined : window
   }
 
@@ -24,7 +24,7 @@ export class KnownWindow {
 
   /** Whether the server may refuse a `max_tokens` that does not fit beside the prompt. */
   get isStrict(): boolean {
-    return this.countsOutput || !this.probe?.server?.traits?.acceptsAnyMaxTokens
+    return this.countsOutput || !this.probe?.traits.acceptsAnyMaxTokens
   }
 
   refused({ window, countsOutput }: Overflow): void {

@@ -5,6 +5,7 @@ import { KnownWindow } from "./known-window"
 import { StoredPoint } from "./lowered-point"
 import { planLimits, USUAL_OWN_PROMPT, type Facts, type Plan } from "./plan-limits"
 import { WindowReport } from "./report"
+import type { Save } from "./results/cut-text"
 import { ServerProbe } from "./server-probe"
 import type { Session } from "../../pipeline/session"
 import { SessionUsage } from "./session-usage"
@@ -17,8 +18,11 @@ export interface ManagedModel extends Pick<Facts, "declared" | "catalogue"> {
   apiID: string
   hosted: boolean
   rules: CompactionRules
-  /** Gives OpenCode the plan's limit. With no plan, OpenCode's own goes back in force. */
-  apply(plan: Plan | undefined): void | Promise<void>
+  /**
+   * Gives OpenCode the plan's limit. With no plan, OpenCode's own goes back in force. With `isPostponed`, the session is
+   * over the plan's point, but OpenCode is not to compact it yet.
+   */
+  apply(plan: Plan | undefined, isPostponed?: boolean): void | Promise<void>
 }
 
 /** Empty calls at 80,000 tokens lower the point to 60,000, which is also the default. */
@@ -40,11 +44,14 @@ export class ModelWindow {
   private basis: string | undefined
   private loggedBasis: string | undefined
   private inForce: Plan | undefined
+  private isPostponed = false
 
   constructor(
     readonly model: ManagedModel,
     private readonly runtime: Runtime,
     private readonly slowServers: Set<string>,
+    /** Saves a text that does not fit the window. */
+    readonly save: Save,
   ) {
     this.name = `${model.providerID}/${model.modelID}`
     this.report = new WindowReport(runtime, this)
@@ -58,6 +65,11 @@ export class ModelWindow {
   /** The window's size in tokens, unless it is only a guess. */
   get size(): number | undefined {
     return this.plan.source === "default" ? undefined : this.plan.window || undefined
+  }
+
+  /** What a request must fit in. The server may have loaded more or less than the user declared. */
+  get realSize(): number | undefined {
+    return this.known.size ?? this.size
   }
 
   /** The address is known only from a request. What was learned at another address is dropped. */
@@ -121,6 +133,17 @@ export class ModelWindow {
       this.loggedBasis = basis
       this.report.planned(this.inForce)
     }
+    // After a finished answer, a compaction would make the model go on, and a subagent hand back its summary as its
+    // answer. So it waits for the next prompt.
+    const mayPostpone = this.model.rules.compactsAfterAnswer && this.runtime.settings.compactionGuard
+    this.isPostponed = mayPostpone && session.slot(SessionUsage).hasAnsweredOverPoint
+    await this.model.apply(this.inForce, this.isPostponed)
+  }
+
+  /** Puts the point back in force, before OpenCode checks a new prompt or another session against it. */
+  async endPostponement(): Promise<void> {
+    if (!this.isPostponed) return
+    this.isPostponed = false
     await this.model.apply(this.inForce)
   }
 
@@ -172,7 +195,10 @@ export class ModelWindow {
   }
 
   private answered(answer: Answer): void {
-    this.report.logChange("window", answer)
-    if (this.latest) this.replan(this.latest).catch((error: unknown) => this.runtime.failed("context", error))
+    const { state, server, window }: { state: string; server?: string; window?: number } = answer
+    this.report.logChange("window", { state, server, window })
+    // A postponement that has ended must not start again.
+    if (this.latest && !this.latest.slot(SessionUsage).hasAnsweredOverPoint)
+      this.replan(this.latest).catch((error: unknown) => this.runtime.failed("context", error))
   }
 }

@@ -42,6 +42,13 @@ export class Notices {
     )
   }
 
+  summaryReplaced(): string {
+    return (
+      `${this.name} wrote no usable summary, even when asked again, so the session goes on from an excerpt of the ` +
+      `conversation. To have another model write summaries, set the model of the agent "compaction" in opencode.json.`
+    )
+  }
+
   lowered(depth: number, point: number): string {
     return (
       `${this.emptyCalls(depth)} Compacting, and from now on at ${tokens(point)}. ` +

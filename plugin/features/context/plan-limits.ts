@@ -112,8 +112,13 @@ function proportional(
   return { limit: { context: window, output: declared ?? output }, point }
 }
 
+/** Where a window of this size compacts when nothing else has a say. */
+export function usualPoint(window: number): number {
+  return window - Math.min(Math.ceil(window / 4), OUTPUT_MAX) - margin(window)
+}
+
 /** The part of a window that is left unplanned. */
-function margin(window: number): number {
+export function margin(window: number): number {
   return Math.floor(window / 20)
 }
 

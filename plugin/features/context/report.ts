@@ -51,6 +51,15 @@ export class WindowReport {
     this.tell(session, `compaction-loop ${session.id}`, this.notices.compactionLoop())
   }
 
+  resultCut(tool: string, whole: string, shown: string): void {
+    this.log("result-cut", { tool, characters: whole.length, kept: shown.length })
+  }
+
+  summaryReplaced(session: Session): void {
+    this.log("summary-replaced", {})
+    this.tell(session, `summary-replaced ${session.id}`, this.notices.summaryReplaced())
+  }
+
   lowered(session: Session, depth: number, compactAt: number): void {
     this.log("empty-calls", { tokens: depth, action: "lowered", "compact-at": compactAt })
     this.tell(session, `lowered ${compactAt}`, this.notices.lowered(depth, compactAt))
@@ -65,12 +74,15 @@ export class WindowReport {
     this.tell(session, `empty-calls ${session.id}`, advice)
   }
 
-  /** Warns of a window that is too small to work in, or smaller than the declared one. */
-  warnOfWindow(session: Session): void {
+  /**
+   * Warns of a window that is too small to work in, or smaller than the declared one. If the window `isNew`, the prompt
+   * was not chosen for it and the next may be shorter, so only a window that is too small for any prompt counts.
+   */
+  warnOfWindow(session: Session, isNew = false): void {
     const { plan, known, model } = this.window
     const facts = this.window.facts(session)
     const real = known.size ?? Infinity
-    if (!facts.ownPrompt) return
+    if (!facts.ownPrompt || (isNew && !planLimits({ ...facts, ownPrompt: 0 }, model.rules).tooSmall)) return
     if (plan.tooSmall) return this.tooSmall(session, plan.window)
     if (plan.source !== "declared" || real >= plan.window) return
     if (planLimits({ ...facts, declared: undefined }, model.rules).tooSmall) return this.tooSmall(session, real)
@@ -79,7 +91,14 @@ export class WindowReport {
     this.tell(session, `over-declared ${real}`, this.notices.overDeclared(plan.window, real))
   }
 
-  tooSmall(session: Session, size: number): void {
+  /** Warns after an overflow error that no stage could avoid. */
+  refused(session: Session): void {
+    const { overflows, windowUnderOwnPrompt } = session.slot(SessionUsage)
+    if (overflows > 0) this.warnOfWindow(session)
+    if (windowUnderOwnPrompt) this.tooSmall(session, windowUnderOwnPrompt)
+  }
+
+  private tooSmall(session: Session, size: number): void {
     const { plan, probe } = this.window
     const needed = Math.max(session.slot(SessionUsage).ownPrompt ?? 0, session.slot(SessionUsage).compactedSize ?? 0)
     const isDeclared = plan.source === "declared" && plan.window <= size

@@ -1,6 +1,6 @@
 import { askServer, serverKey, type Answer, type Endpoint } from "../../servers/ask-server"
 import { serverOfKind } from "../../servers/all"
-import type { Server } from "../../servers/server"
+import type { Server, Traits } from "../../servers/server"
 
 /** How long a request waits for the answer. */
 const WAIT_MS = 900
@@ -13,6 +13,7 @@ const MAX_UNRECOGNISED_ANSWERS = 2
 /** Decides when one model's server is asked for its window, and how long anybody waits for it. */
 export class ServerProbe {
   server: Server | undefined
+  traits: Traits = {}
   /** The last window that was loaded. It is kept when an idle model is unloaded, since that will load the same way again. */
   window: number | undefined
   /** Resolves when the question in flight is answered, or has been waited for long enough. */
@@ -92,6 +93,7 @@ export class ServerProbe {
       if (answer.state === "loaded") this.window = answer.window
       else if (server !== this.server) this.window = undefined
       this.server = server
+      this.traits = { ...server?.traits, ...(answer.state === "loaded" && answer.traits) }
     }
     this.onAnswer(answer)
   }

@@ -1,6 +1,8 @@
 import type { Tokens } from "../../pipeline/wire/events"
 import type { ModelRequest } from "../../pipeline/wire/request"
 import type { Slot } from "../../pipeline/session"
+import type { ModelWindow } from "./model-window"
+import { tokensIn } from "./token-estimates"
 
 /** In a shorter prompt, empty calls point to a bad chat template rather than to too much context. */
 const DEEP_TOKENS = 32_000
@@ -9,15 +11,10 @@ const BRIEF_REPLY = 500
 /** Code and logs take more tokens than the rule of thumb says. */
 const ESTIMATE_SLACK = 1.25
 
-/** OpenCode's own rule of thumb. Counted in bytes, it also holds up for scripts with a token to each character. */
-export function tokensIn(bytes: number): number {
-  return Math.ceil(bytes / 4)
-}
-
 /** What has been seen of one session's context: its size, its compactions and its empty calls. */
 export class SessionUsage implements Slot {
   /** The model that takes the session's steps. Another may write its title or its summaries. */
-  model: object | undefined
+  model: ModelWindow | undefined
   /** See `Facts`. */
   ownPrompt: number | undefined
   compactedSize: number | undefined
@@ -25,15 +22,20 @@ export class SessionUsage implements Slot {
   futileCompactions = 0
   /** Overflow errors since the last reply. */
   overflows = 0
-  /** Errors since the last reply that said the shared cache was full, probably with other requests. */
-  sharedCacheErrors = 0
+  /** The window, if the server refused the latest step because OpenCode's own prompt is larger. */
+  windowUnderOwnPrompt: number | undefined
   /** The size of the next prompt by OpenCode's own record, for a request that we do not see. */
   recordedPrompt: number | undefined
+
+  /** The turn has ended with an answer that took the session over its compaction point. */
+  hasAnsweredOverPoint = false
 
   /** The server's last count. */
   measured: { bytes: number; tokens: number } | undefined
   /** Undefined until the first compaction. */
   private stepsSinceCompaction: number | undefined
+  /** The user has sent a message since the latest step began, so the turn does not end with that step. */
+  private hasQueuedPrompt = false
   private measuredTools: ModelRequest["tools"] | undefined
   private leftUnderPoint = false
   /** For each call of the reply under way, whether it was empty. */
@@ -45,6 +47,8 @@ export class SessionUsage implements Slot {
 
   onPrompt(): void {
     this.ownPrompt = undefined
+    this.hasAnsweredOverPoint = false
+    this.hasQueuedPrompt = true
     this.stepsSinceCompaction = undefined
     this.futileCompactions = this.overflows = 0
   }
@@ -56,11 +60,18 @@ export class SessionUsage implements Slot {
     this.ownPrompt = tokensIn(request.ownBytes)
   }
 
-  stepStarted(model: object): void {
+  stepStarted(model: ModelWindow): void {
     if (model !== this.model) this.measured = this.compactedSize = undefined
     this.model = model
+    this.windowUnderOwnPrompt = undefined
+    this.hasAnsweredOverPoint = this.hasQueuedPrompt = false
     if (this.stepsSinceCompaction !== undefined) this.stepsSinceCompaction++
     this.callsOfReply = []
+  }
+
+  /** The latest step is the first after a compaction. */
+  get isJustCompacted(): boolean {
+    return this.stepsSinceCompaction === 1
   }
 
   compactionStarted(): void {
@@ -92,9 +103,11 @@ export class SessionUsage implements Slot {
     if (this.callsOfReply.length < 1000) this.callsOfReply.push(empty)
   }
 
-  replied({ prompt, completion }: Tokens, compactAt: number): void {
-    this.overflows = this.sharedCacheErrors = 0
-    if (this.stepsSinceCompaction !== 1) return
+  replied({ prompt, completion }: Tokens, compactAt: number, isAnswer = false): void {
+    this.overflows = 0
+    this.windowUnderOwnPrompt = undefined
+    this.hasAnsweredOverPoint = isAnswer && !this.hasQueuedPrompt && prompt + completion >= compactAt
+    if (!this.isJustCompacted) return
     const size = prompt + Math.min(completion, BRIEF_REPLY)
     this.leftUnderPoint = size < compactAt
     // One futile compaction is not enough to go by, because the next also summarises the turns that the first kept.

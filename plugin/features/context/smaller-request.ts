@@ -1,6 +1,8 @@
 import type { ModelRequest } from "../../pipeline/wire/request"
+import type { Overflow } from "../../servers/overflow-errors"
 import type { Exchange } from "./exchange"
 import { MIN_OUTPUT } from "./plan-limits"
+import type { ResultFitter } from "./results/fit-results"
 
 /** The share of what should fit that each further try keeps, since the size is only an estimate. */
 const SHORTER_TRIES = [0.85, 0.55, 0.3]
@@ -12,17 +14,29 @@ export class SmallerRequests {
 
   constructor(
     private readonly exchange: Exchange,
-    private readonly whole: ModelRequest,
+    private whole: ModelRequest,
+    private readonly results?: ResultFitter,
   ) {}
 
   after(refused: ModelRequest): ModelRequest | undefined {
     const { overflow, window } = this.exchange
     if (!overflow) return undefined
-    const withLessOutput = this.cuts === 0 ? this.withLessOutput(refused.maxTokens ?? 0) : undefined
-    const request = withLessOutput ?? this.withLessConversation()
-    if (request)
-      window.report.log("overflow", { window: overflow.window, action: withLessOutput ? "retry" : "shorten" })
-    return request
+    const logged = (action: string, request: ModelRequest | undefined) => {
+      if (request) window.report.log("overflow", { window: overflow.window, action })
+      return request
+    }
+    return (
+      logged("retry", this.cuts === 0 ? this.withLessOutput(refused.maxTokens ?? 0) : undefined) ??
+      logged("cut", this.withShorterResults(overflow, refused.maxTokens)) ??
+      logged("shorten", this.withLessConversation())
+    )
+  }
+
+  private withShorterResults(overflow: Overflow, maxTokens: number | undefined): ModelRequest | undefined {
+    if (!this.results?.fitAfter(overflow, maxTokens)) return undefined
+    this.whole = this.results.request
+    this.exchange.resized(this.whole.bytes)
+    return this.exchange.fit(this.whole)
   }
 
   /** Steps down from the room that seemed left to the room that compaction keeps free. */

@@ -1,12 +1,21 @@
+import { setTimeout as sleep } from "node:timers/promises"
+import type { Pipeline, RequestContext } from "../../pipeline/pipeline"
+import type { Ask, Emit, Event } from "../../pipeline/wire/events"
+import { usageEvent } from "../../pipeline/wire/make-events"
+import type { ModelRequest } from "../../pipeline/wire/request"
 import type { Runtime } from "../../runtime/runtime"
 import { Exchange } from "./exchange"
 import type { ModelWindow } from "./model-window"
 import type { ModelWindows } from "./model-windows"
-import { SessionUsage, tokensIn } from "./session-usage"
+import { ReplyRecord } from "./reply-record"
+import { ResultFitter } from "./results/fit-results"
+import { LatestReply } from "./results/latest-reply"
+import { SessionUsage } from "./session-usage"
 import { SmallerRequests } from "./smaller-request"
-import type { Ask, Event, Tokens } from "../../pipeline/wire/events"
-import { usageEvent } from "../../pipeline/wire/make-events"
-import type { Pipeline, RequestContext } from "../../pipeline/pipeline"
+import { checkSummary } from "./summary/stage"
+
+/** The waits before a request is sent again to a server whose shared cache was full. */
+const CACHE_WAITS_MS = [500, 2000, 8000]
 
 /** Adds the context feature's stages, which act on the models in `windows`. */
 export function useContextStages(runtime: Runtime, pipeline: Pipeline, windows: ModelWindows): void {
@@ -16,6 +25,7 @@ export function useContextStages(runtime: Runtime, pipeline: Pipeline, windows: 
       return window ? stage(runtime, window, next, context) : next
     })
   use("find-window", findWindow)
+  use("summary", checkSummary)
   use("window", fitWindow)
 }
 
@@ -26,7 +36,10 @@ function findWindow(runtime: Runtime, window: ModelWindow, next: Ask, context: R
     const endpoint = { ...context.endpoint, model: window.model.apiID }
     await window.beforeRequest(session, endpoint).catch((error: unknown) => runtime.failed("context-request", error))
     if (kind === "step") session.window = window.size
-    return next(request, signal, emit)
+    const ending = await next(request, signal, emit)
+    // Only here is it certain that no stage will send a smaller request.
+    if (ending.at(-1)?.type === "failure") runtime.guard("context-reply", () => window.report.refused(session))
+    return ending
   }
 }
 
@@ -35,43 +48,44 @@ function fitWindow(runtime: Runtime, window: ModelWindow, next: Ask, context: Re
   const { session, kind } = context
   const logged = (error: unknown) => runtime.failed("context-request", error)
 
-  return async (whole, signal, emit) => {
+  async function ask(whole: ModelRequest, signal: AbortSignal, emit: Emit): Promise<Event[]> {
     if (kind === "step") session.slot(SessionUsage).measureOwnPrompt(whole)
-    const endpoint = { ...context.endpoint, model: window.model.apiID }
-    const exchange = new Exchange(runtime, window, session, { kind, endpoint, bytes: whole.bytes })
     await window.replan(session).catch(logged)
-    const smaller = new SmallerRequests(exchange, whole)
+    const results = runtime.settings.fitResults ? new ResultFitter(window, session, whole) : undefined
+    runtime.guard("context-request", () => (kind === "step" ? results?.fit() : results?.repeatEarlierCuts()))
+    const request = results?.request ?? whole
+    const endpoint = { ...context.endpoint, model: window.model.apiID }
+    const exchange = new Exchange(runtime, window, session, { kind, endpoint, bytes: request.bytes })
+    const smaller = new SmallerRequests(exchange, request, kind === "step" ? results : undefined)
+    const waits = [...CACHE_WAITS_MS]
 
-    const fitted = runtime.guard("context-request", () => exchange.fit(whole)) ?? whole
+    const fitted = runtime.guard("context-request", () => exchange.fit(request)) ?? request
     for (let sent = fitted; ;) {
-      let reported: Tokens | undefined
-      let written = ""
-      let hasBegun = false
-      const watched = (events: Event[]) => {
-        for (const event of events) {
-          if (event.type === "text" || event.type === "reasoning") written += event.text
-          else if (event.type === "call") for (const piece of event.pieces) written += piece.arguments
-          else if (event.type === "other" && event.head) window.probe?.afterResponse(endpoint)
-          // Some servers send zeros rather than nothing.
-          else if (event.type === "usage" && event.prompt > 0) reported = event
-          hasBegun ||= written !== "" || event.type === "call"
-        }
-        return events
-      }
-      const ending = watched(await next(sent, signal, (events) => emit(watched(events))))
+      const reply = new ReplyRecord(kind === "step" ? session.slot(LatestReply).openCalls : [], () =>
+        window.probe?.afterResponse(endpoint),
+      )
+      const ending = reply.push(await next(sent, signal, (events) => emit(reply.push(events))))
       const last = ending.at(-1)
       if (last?.type !== "failure") {
-        const usage = reported ?? { prompt: 0, completion: tokensIn(Buffer.byteLength(written)) }
-        const estimate = await exchange.replied(usage).catch(logged)
+        const estimate = await exchange.replied(reply.usage, reply.isAnswer).catch(logged)
         return estimate ? ending.toSpliced(-1, 0, usageEvent(estimate)) : ending
       }
       // If a smaller request could not be sent, the overflow that led to it stands.
-      const wasNotSent = sent !== fitted && last.thrown && !hasBegun && !signal.aborted
-      if (!wasNotSent) await exchange.failed(last, sent.maxTokens).catch(logged)
-      const mayRetry = !wasNotSent && !hasBegun && runtime.settings.recoverOverflow
+      const wasNotSent = sent !== fitted && last.thrown && !reply.hasBegun && !signal.aborted
+      if (!wasNotSent) await exchange.failed(last, sent.maxTokens, reply.usage.completion).catch(logged)
+      const mayRetry = !wasNotSent && !reply.hasBegun && runtime.settings.recoverOverflow
+      // OpenCode itself sends a request again after an HTTP error, but not after an error in the stream.
+      if (mayRetry && exchange.wasCacheFull && !last.head && waits.length > 0) {
+        window.report.log("cache-full", {})
+        await sleep(waits.shift(), undefined, { signal }).catch(() => {})
+        continue
+      }
       const again = mayRetry && runtime.guard("context-request", () => smaller.after(sent))
       if (!again) return ending.with(-1, runtime.guard("context-reply", () => exchange.replacementError()) ?? last)
       sent = again
     }
   }
+
+  if (kind !== "step") return ask
+  return (request, signal, emit) => session.slot(LatestReply).follow(() => ask(request, signal, emit))
 }

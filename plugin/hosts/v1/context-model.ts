@@ -26,8 +26,9 @@ export interface LiveProvider {
 const recalled = new WeakSet<object>()
 
 /**
- * A resumed session is checked before any hook sees its model. Where the default limit is built in, that would compact
- * a long session in a large window, so such a window is remembered from the last run.
+ * A resumed session is checked before any hook sees its model, so two kinds of window are remembered from the last run.
+ * One is a large window, where a built-in default limit would compact too soon. The other is a window in which a
+ * compaction was postponed to the next prompt, which may come in another process.
  */
 export function recallWindows(config: Config): void {
   const { windows } = readStore()
@@ -35,8 +36,7 @@ export function recallWindows(config: Config): void {
     for (const [modelID, model] of Object.entries(provider.models ?? {})) {
       const context = windows[`${providerID}/${modelID}`]
       if (!context || model.limit) continue
-      const limit = withDefaultLimit({ context })
-      if (new V1Rules().compactionPoint(limit) > DEFAULT_COMPACT_AT) recalled.add((model.limit = limit))
+      recalled.add((model.limit = withDefaultLimit({ context })))
     }
   }
 }
@@ -64,15 +64,16 @@ export function describeModel(
     baseURL: endpointOf(current(), provider)?.baseURL,
   })
 
+  const rules = new V1Rules(v1Settings([config]))
   let remembered = wasRecalled ? stated.context : undefined
-  const apply: ManagedModel["apply"] = (plan) => {
-    current().limit = plan?.limit ?? { context: 0, output: declared?.output ?? 0 }
-    if (plan?.source !== "server" || catalogue || plan.window === remembered) return
-    if (!remembered && plan.compactAt <= DEFAULT_COMPACT_AT) return
+  const apply: ManagedModel["apply"] = (plan, isPostponed) => {
+    const limit = plan?.limit ?? { context: 0, output: declared?.output ?? 0 }
+    current().limit = isPostponed ? rules.neverCompacting(limit) : limit
+    if (plan?.source !== "server" || catalogue || plan.tooSmall || plan.window === remembered) return
+    if (!remembered && !isPostponed && plan.compactAt <= DEFAULT_COMPACT_AT) return
     remembered = plan.window
     runtime.guard("context-store", () => saveWindow(`${providerID}/${modelID}`, plan.window))
   }
-  const rules = new V1Rules(v1Settings([config]))
   return { providerID, modelID, apiID: api.id, declared, catalogue, hosted, rules, apply }
 }
 

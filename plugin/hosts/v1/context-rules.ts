@@ -25,6 +25,8 @@ export class V1Rules implements CompactionRules {
   readonly fitsMaxTokens = false
   readonly estimatesUsage = false
   readonly shortensSummaryRequest = false
+  readonly compactsAfterAnswer = true
+  readonly requiresSummaryHeading = false
   /** The first compaction replays the user's message and the second drops it. After that, 1.x would go on for ever. */
   readonly compactionsPerOverflow = 2
 

@@ -81,8 +81,9 @@ export interface StoredMessage {
   status?: string
   reason?: string
   text?: string
+  summary?: string
   finish?: string
-  content?: { id?: string; name?: string; state?: { input?: unknown } }[]
+  content?: { type?: string; text?: string; id?: string; name?: string; state?: { input?: unknown } }[]
 }
 
 interface PermissionRule {
@@ -162,7 +163,7 @@ interface ToolHooks {
   "execute.before": ToolCall
   "execute.after": ToolCall &
     (
-      | { status: "completed"; result: { content?: unknown; metadata?: { exit?: unknown } } }
+      | { status: "completed"; result: { content?: unknown; output?: unknown; metadata?: { exit?: unknown } } }
       | { status: "error"; error: { message: string } }
     )
 }

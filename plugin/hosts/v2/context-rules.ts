@@ -27,6 +27,8 @@ export class V2Rules implements CompactionRules {
   readonly fitsMaxTokens = true
   readonly estimatesUsage = true
   readonly shortensSummaryRequest = true
+  readonly compactsAfterAnswer = false
+  readonly requiresSummaryHeading = true
   readonly compactionsPerOverflow = 1
 
   constructor(public settings: CompactionSettings = {}) {}

@@ -5,11 +5,14 @@ import { ModelWindows } from "../../features/context/model-windows"
 import { splitModelURL } from "../../pipeline/wire/request"
 import type { ModelCall, ModelRef } from "./api"
 import { readCompactionSettings } from "./context-config"
+import { conversationIn } from "./context-history"
 import { ModelLimits, type Inspected } from "./context-limits"
+import { fitResults } from "./context-results"
 import { V2Rules } from "./context-rules"
 import { isRead, kindOf } from "./http-pipeline"
 import type { Feature } from "./mount"
 import { SessionUsage } from "../../features/context/session-usage"
+import { Compaction } from "../../features/context/summary/conversation"
 
 /** Keeps the context inside the model's window. */
 export const context: Feature = async (runtime, host, pipeline) => {
@@ -52,10 +55,11 @@ export const context: Feature = async (runtime, host, pipeline) => {
   async function beforeCompaction({ sessionID, model }: { sessionID: string; model: ModelRef }): Promise<void> {
     const session = pipeline.session(sessionID)
     session.slot(SessionUsage).compactionStarted()
-    const window = windows.get(model)
-    if (!window || session.slot(SessionUsage).overflows) return
-    const running = (await host.session.context({ sessionID })).findLast((message) => message.type === "compaction")
-    if (running?.status === "running" && running.reason === "auto") window.reachedPoint(session)
+    const messages = await host.session.context({ sessionID })
+    session.slot(Compaction).started(conversationIn(messages))
+    const running = messages.findLast((message) => message.type === "compaction")
+    if (running?.status === "running" && running.reason === "auto" && !session.slot(SessionUsage).overflows)
+      windows.get(model)?.reachedPoint(session)
   }
 
   async function beforePrompt(): Promise<void> {
@@ -67,4 +71,5 @@ export const context: Feature = async (runtime, host, pipeline) => {
   await host.session.hook("prompt", runtime.safely("context", beforePrompt))
   await host.session.hook("compaction", runtime.safely("context", beforeCompaction))
   await host.session.hook("http.request", runtime.safely("context", beforeRequest))
+  if (runtime.settings.fitResults) await fitResults(runtime, host, pipeline)
 }

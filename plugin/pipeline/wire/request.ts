@@ -18,6 +18,15 @@ export interface ToolDefinition {
   schema: Schema | undefined
 }
 
+export interface ToolResult {
+  /** Its index among the request's results. */
+  position: number
+  tool: string
+  text: string
+  /** It answers the latest reply that made calls, and the model has said nothing since. */
+  isNewest: boolean
+}
+
 const definitionsOf = memoize((tools: NonNullable<ChatRequest["tools"]>): ToolDefinition[] =>
   tools.flatMap(({ function: each }) => (each?.name ? [{ name: each.name, schema: each.parameters }] : [])),
 )
@@ -82,6 +91,22 @@ export class ModelRequest {
     return this.body.messages.filter(({ role }) => role === "assistant").map(textOf)
   }
 
+  get results(): ToolResult[] {
+    const results: ToolResult[] = []
+    const { messages } = this.body
+    // At OpenCode's step limit, the last message is one that it wrote in the model's name.
+    const latest = messages.findLastIndex(({ role }, index) => role === "assistant" && index < messages.length - 1)
+    let calls: Message["tool_calls"]
+    messages.forEach((message, index) => {
+      calls = message.tool_calls ?? calls
+      if (message.role !== "tool") return
+      const name = calls?.find(({ id }) => id === message.tool_call_id)?.function?.name
+      const tool = typeof name === "string" ? name : ""
+      results.push({ position: results.length, tool, text: textOf(message), isNewest: index > latest })
+    })
+    return results
+  }
+
   /** All but the system prompt, as one text. */
   get transcript(): string {
     const line = (message: Message) =>
@@ -124,6 +149,18 @@ export class ModelRequest {
       { role: "user", content: reminder },
     ]
     return this.with({ messages: [...messages, ...added] })
+  }
+
+  /** `texts` has one entry for each of `results`. A result's images stay. */
+  withResults(texts: string[]): ModelRequest {
+    let position = 0
+    const messages = this.body.messages.map((message) => {
+      const text = message.role === "tool" ? texts[position++] : undefined
+      if (text === undefined || text === textOf(message)) return message
+      const media = Array.isArray(message.content) ? message.content.filter((part) => part.text === undefined) : []
+      return { ...message, content: media.length ? [{ type: "text", text }, ...media] : text }
+    })
+    return this.with({ messages })
   }
 
   withMaxTokens(count: number): ModelRequest {

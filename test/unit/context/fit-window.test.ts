@@ -1,38 +1,14 @@
 import { describe, expect, test } from "bun:test"
-import { createRuntime } from "../../../plugin/runtime/runtime"
-import { SessionUsage } from "../../../plugin/features/context/session-usage"
-import { resolveSettings } from "../../../plugin/runtime/settings"
-import { useContextStages } from "../../../plugin/features/context/stage"
-import { V1Rules } from "../../../plugin/hosts/v1/context-rules"
-import { V2Rules } from "../../../plugin/hosts/v2/context-rules"
-import { Pipeline } from "../../../plugin/pipeline/pipeline"
-import { ModelWindows } from "../../../plugin/features/context/model-windows"
-import { ModelRequest } from "../../../plugin/pipeline/wire/request"
 import { eventsOf } from "../../../scripts/sandbox/scripted-model"
 import { vllmOverflow } from "../../support/compaction-script"
 import { windowServers, type Routes } from "../../support/window-servers"
+import { contextStages } from "./harness"
 
 const reply = (promptTokens: number | null = 1000) => new Response(eventsOf({ text: "ok", promptTokens }).join(""))
 const refuse = (message: string, status = 400) => Response.json({ error: { message } }, { status })
 
-/** The window stage alone, for one session, with the server's answers to questions in `routes`. */
 function stageOf(major: 1 | 2, routes: Routes, declared?) {
-  const notices: string[] = []
-  const { settings } = resolveSettings([{ where: "here", options: { compactOnEmptyCalls: false } }])
-  const runtime = createRuntime(
-    settings,
-    (message) => notices.push(message),
-    () => {},
-  )
-  runtime.failed = (_, error) => {
-    throw error
-  }
-  const described = { providerID: "local", modelID: "m", apiID: "m", hosted: false, declared, apply() {} }
-  const windows = new ModelWindows(runtime)
-  const window = windows.add({ ...described, rules: major === 1 ? new V1Rules() : new V2Rules() })
-  const pipeline = new Pipeline()
-  useContextStages(runtime, pipeline, windows)
-  const fetch = async (url: string) => Response.json(routes[new URL(url).pathname]?.(new URL(url)) ?? null)
+  const { send, window, notices } = contextStages(major, routes, { declared })
 
   async function step({
     tokens = 8000,
@@ -41,18 +17,10 @@ function stageOf(major: 1 | 2, routes: Routes, declared?) {
     earlier = [] as object[],
     serve = (_count: number) => reply(),
   }) {
-    const session = pipeline.session("one")
-    session.slot(SessionUsage).stepStarted(window)
     const system = { role: "system", content: "abcd".repeat(own) }
     const messages = [system, ...earlier, { role: "user", content: "abcd".repeat(tokens) }]
-    const endpoint = { baseURL: "http://127.0.0.1:1/v1", fetch }
-    const asked: number[] = []
-    const response = await pipeline.respond(
-      { session, kind: "step", model: { providerID: "local", id: "m" }, endpoint },
-      new ModelRequest({ stream: true, messages, max_tokens: maxTokens }),
-      async (body) => (asked.push(JSON.parse(body).max_tokens), serve(asked.at(-1)!)),
-    )
-    return { asked, status: response.status, text: await response.text() }
+    const { sent, ...response } = await send(messages, (request) => serve(request.max_tokens), { maxTokens })
+    return { asked: sent.map((request) => request.max_tokens), ...response }
   }
   return { step, window, notices }
 }
@@ -150,10 +118,41 @@ describe.each([1, 2] as const)("on %d.x", (major) => {
     expect([window.plan.window, notices]).toEqual([65_536, []])
   })
 
-  test("a small request that others crowd out of llama.cpp's cache is left to OpenCode's retry at first", async () => {
+  const cacheFull = { error: { code: 500, message: "Context size has been exceeded." } }
+
+  test("a full shared cache never makes a small session compact, but does a large one", async () => {
     const { step } = stage("llama.cpp", 131_072)
-    const crowded = async () => (await step({ serve: () => refuse("Context size has been exceeded.", 500) })).status
-    expect([await crowded(), await crowded(), await crowded()]).toEqual([500, 500, 400])
+    const status = async (tokens) =>
+      (await step({ tokens, serve: () => Response.json(cacheFull, { status: 500 }) })).status
+    expect([await status(8000), await status(8000), await status(8000), await status(80_000)]).toEqual([
+      500, 500, 500, 400,
+    ])
+  })
+
+  test("a full shared cache inside the stream is waited for, or passed on once the reply has begun", async () => {
+    const event = `data: ${JSON.stringify(cacheFull)}\n\n`
+    let tries = 0
+    const early = await stage("llama.cpp", 131_072).step({ serve: () => (tries++ ? reply() : new Response(event)) })
+    expect([early.asked.length, early.text.includes("error")]).toEqual([2, false])
+    const begun = `data: {"choices":[{"delta":{"content":"Half"}}]}\n\n${event}`
+    expect((await stage("llama.cpp", 131_072).step({ serve: () => new Response(begun) })).text).toBe(begun)
+  })
+
+  test.each([
+    ["0.35.9", false],
+    ["0.36.0rc1", true],
+    ["1.0.0", true],
+  ])("vLLM %s gets OpenCode's own max_tokens: %p", async (version, isWhole) => {
+    const routes = { ...windowServers.vllm(() => 32_768), "/version": () => ({ version }) }
+    expect((await stageOf(major, routes).step({})).asked[0] === 32_000).toBe(isWhole)
+  })
+
+  test("the window that SGLang lists gives way to a smaller one in an error", async () => {
+    const { step, window } = stage("sglang", 131_072)
+    const error = "Input length (50000 tokens) exceeds the maximum allowed length (40954 tokens)."
+    await step({ tokens: 50_000, serve: () => refuse(error) })
+    await step({})
+    expect(window.plan).toMatchObject({ source: "overflow", window: 40_954 })
   })
 })
 

@@ -61,6 +61,7 @@ describe("models", () => {
     ],
     ["plugin", 32768, { context: 32768, output: 32000 }, 768, "compaction-loop", "Remove provider.p.models.m.limit"],
     ["plugin", 32768, { context: 0, output: 0 }, null, "no-limit", "Remove provider.p.models.m.limit"],
+    ["plugin", 8192, undefined, 5735, undefined, undefined],
     ["plugin", 4096, undefined, null, "window-too-small", "--ctx-size 32768"],
     ["plugin", 0, undefined, 60000, "no-limit", "Set provider.p.models.m.limit"],
   ])("%s, a window of %d and the limit %j", async (setup, window, limit, compactAt, id, fix) => {
@@ -69,6 +70,17 @@ describe("models", () => {
     const { models, findings } = await examine({ plugin, provider: { p: provider(baseURL, { m: { limit } }) } })
     expect(models).toMatchObject([{ name: "p/m", declared: id === "bad-config" ? {} : (limit ?? {}), compactAt }])
     expect(findings).toMatchObject(id ? [{ id, fix: expect.stringContaining(fix!) }] : [])
+  })
+
+  test.each([
+    ["openai", undefined],
+    ["mine", "@ai-sdk/openai"],
+  ])("the provider %s with the SDK %p follows its server, but gets no short prompt", async (id, npm) => {
+    const [large, small] = [await serve(llama(32768)), await serve(llama(8192))]
+    const examined = ({ baseURL }) =>
+      examine({ plugin: [repository], provider: { [id]: { ...provider(baseURL, { m: {} }), npm } } })
+    expect(await examined(large)).toMatchObject({ models: [{ compactAt: 22938, source: "server" }], findings: [] })
+    expect((await examined(small)).findings).toMatchObject([{ id: "window-too-small" }])
   })
 
   test("a server that is down is named once", async () => {
