@@ -1,4 +1,5 @@
 import {
+  fits,
   isRecord,
   pathName,
   problemsOf,
@@ -12,11 +13,12 @@ import { isTypo, isSynonym, squash } from "./rules/synonyms"
 
 const MAX_PROBLEMS = 20
 const MAX_KEYS = 20
+const MAX_EXAMPLE_VALUE_LENGTH = 200
 const MAX_KEY_LENGTH = 40
 
 /**
  * Says what is wrong with a call and what a right one looks like, or `undefined` if it fits its schema.
- * It names keys and types, never values. The last sentence has no full stop.
+ * The last sentence has no full stop.
  */
 export function explainInvalid(args: unknown, schema: Schema): string | undefined {
   const problems = problemsOf(args, schema)
@@ -27,12 +29,12 @@ export function explainInvalid(args: unknown, schema: Schema): string | undefine
   const shown = problems.slice(0, MAX_PROBLEMS).map((problem) => describe(problem, args, schema))
   if (problems.length > shown.length) shown.push(`and ${problems.length - shown.length} more`)
   const received = isRecord(args) ? `Received keys: ${keyList(Object.keys(args))}.\n` : ""
-  return `${shown.join("; ")}.\n${received}${usage(schema)}`
+  return `${shown.join("; ")}.\n${received}${usage(schema, args)}`
 }
 
 /** The expected keys with their types, and the smallest call that has them. */
-export function usage(schema: Schema): string {
-  return `Expected keys: ${signature(schema) || "none"}.\nA minimal correct call: ${JSON.stringify(example(schema))}`
+export function usage(schema: Schema, sent?: unknown): string {
+  return `Expected keys: ${signature(schema) || "none"}.\nA minimal correct call: ${JSON.stringify(example(schema, "value", sent))}`
 }
 
 /** Quotes a key that the model sent. It is shortened, because a damaged key may be a piece of a file. */
@@ -80,7 +82,11 @@ export function placeholder(key: string): string {
   return `<${key} goes here>`
 }
 
-function example(schema: Schema, key = "value"): unknown {
+/** A small model copies the example, placeholders included. So a short value that it got right is used as it was sent. */
+function example(schema: Schema, key = "value", sent?: unknown): unknown {
+  const isShortValue =
+    sent !== undefined && sent !== "" && !isRecord(sent) && JSON.stringify(sent).length <= MAX_EXAMPLE_VALUE_LENGTH
+  if (isShortValue && schema.type !== undefined && fits(sent, schema)) return sent
   if ("const" in schema) return schema.const
   if (schema.enum) return schema.enum[0]
   const branch = (schema.anyOf ?? schema.oneOf)?.[0]
@@ -91,6 +97,13 @@ function example(schema: Schema, key = "value"): unknown {
   if (type === "number" || type === "integer") return Math.max(schema.minimum ?? 1, (schema.exclusiveMinimum ?? 0) + 1)
   if (type !== "object" && !schema.properties) return placeholder(key)
   return Object.fromEntries(
-    (schema.required ?? []).map((name) => [name, example(propertyOf(schema, name) ?? {}, name)]),
+    (schema.required ?? []).map((name) => [
+      name,
+      example(
+        propertyOf(schema, name) ?? {},
+        name,
+        isRecord(sent) && Object.hasOwn(sent, name) ? sent[name] : undefined,
+      ),
+    ]),
   )
 }

@@ -169,3 +169,10 @@ test("a damaged key stays out of the log", () => {
   const verdict = repairCall({ name: "bash", arguments: json({ "bash\n<arg_key>command": "ls" }) }, builtInTools)
   expect(verdict).toMatchObject({ changes: [{ what: "?->command" }] })
 })
+
+test("a refusal's example has the short values that the model got right", () => {
+  const args = { filePath: "src/app.ts", oldString: "x".repeat(300) }
+  expect(repairCall({ name: "edit", arguments: JSON.stringify(args) }, builtInTools)).toMatchObject({
+    message: expect.stringContaining('{"filePath":"src/app.ts","oldString":"<oldString goes here>","newString":"<new'),
+  })
+})
