@@ -4,49 +4,56 @@ import type { Parser, Problem } from "./parser"
 import { withoutTemplateTags } from "./templates"
 
 /** Each costs a parse. */
-const MAX_RESPELLINGS = 40
+const MAX_RESPELLINGS = 30
+/** A parser that was wrong this often about one change is not believed about the rest of it. */
+const MAX_PARSER_FAULTS = 2
 const MAX_MESSAGE_LENGTH = 160
 
 /** The first syntax error that the change brings. A valid file is parsed once. */
 export async function checkChange(parser: Parser, change: Change): Promise<ParseError | undefined> {
-  const { before, after } = change
+  const { before = "", after } = change
   const problems = await parser.parse(after, change)
   if (!problems.length) return undefined
   const old = before ? await parser.parse(before, change) : []
-  if (before && old.length && parser.isOtherDialect?.(before)) return undefined
-  const comparison = new Comparison(before ?? "", after, old)
+  if (old.length && parser.isOtherDialect?.(before)) return undefined
+  const comparison = new Comparison(before, after, old, problems)
   const newIn = async (text: string) => comparison.newAmong(await parser.parse(text, change))
   const added = comparison.newAmong(problems)
-  const [first] = added
-  if (!first) return undefined
+  if (!added[0]) return undefined
 
   // A template is in no language until it is rendered. It shows by its tags being what the parser stumbles on.
   const untagged = withoutTemplateTags(after)
-  if (untagged !== after && !isSame((await newIn(untagged))[0], first)) return undefined
+  if (untagged !== after && !isSame((await newIn(untagged))[0], added[0])) return undefined
 
-  const [problem] = await afterRespelling(parser, after, added, newIn)
-  if (!problem) return undefined
+  const problem = await firstThatStays(added, after, newIn, (text, first) => parser.respell?.(text, first, change))
+  const understoodBefore = before && !old.length
+  if (!problem || (!understoodBefore && parser.isDoubtful?.(problem, after))) return undefined
   const { line, column } = comparison.locate(problem)
   return { line, column, message: problem.message?.replace(/\s+/g, " ").slice(0, MAX_MESSAGE_LENGTH) }
 }
 
-/** The problems that remain once each respelling that helps has been made. */
-async function afterRespelling(
-  parser: Parser,
-  text: string,
+/** The first problem that no other spelling of the text removes. In doubt, there is none. */
+async function firstThatStays(
   problems: Problem[],
+  text: string,
   newIn: (text: string) => Promise<Problem[]>,
-  tries: number = MAX_RESPELLINGS,
-): Promise<Problem[]> {
-  const [first] = problems
-  if (!first) return []
-  for (const respelled of parser.respell?.(text, first) ?? []) {
-    if (tries-- === 0) break
-    const left = await newIn(respelled)
-    const helps = left.length < problems.length || (left.length === problems.length && left[0]!.line > first.line)
-    if (helps) return afterRespelling(parser, respelled, left, newIn, tries)
+  respell: (text: string, problem: Problem) => Iterable<string> | undefined,
+): Promise<Problem | undefined> {
+  let tries = 0
+  for (let faults = 0; problems[0] && faults < MAX_PARSER_FAULTS; faults++) {
+    const [first] = problems
+    const spelledAs = text
+    for (const respelled of respell(text, first) ?? []) {
+      if (respelled === text) continue
+      if (++tries > MAX_RESPELLINGS) return undefined
+      const left = await newIn(respelled)
+      if (left[0] && left[0].line <= first.line) continue
+      ;[problems, text] = [left, respelled]
+      break
+    }
+    if (text === spelledAs) return first
   }
-  return problems
+  return undefined
 }
 
 function isSame(a: Problem | undefined, b: Problem): boolean {

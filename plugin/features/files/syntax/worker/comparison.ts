@@ -1,38 +1,39 @@
+import { commonEnds } from "../../../../runtime/line-diff"
 import type { Problem } from "./parser"
 
 /** Tells the problems that a change brings from those that the file had. */
 export class Comparison {
   private readonly before: string[]
   private readonly after: string[]
-  /** The first line that differs, and the last one in each text. */
+  /** The first line that differs, and the first that is the same again. */
   private readonly start: number
-  private readonly endBefore: number
-  private readonly endAfter: number
+  private readonly end: number
+  /** What became of the old problems. */
+  private readonly fate: "kept" | "hidden" | "repaired"
 
   constructor(
     before: string,
     after: string,
     private readonly old: Problem[],
+    problems: Problem[],
   ) {
     this.before = before.split("\n")
     this.after = after.split("\n")
-    const shorter = Math.min(this.before.length, this.after.length)
-    let [head, tail] = [0, 0]
-    while (head < shorter && this.before[head] === this.after[head]) head++
-    while (head + tail < shorter && this.before.at(-1 - tail) === this.after.at(-1 - tail)) tail++
+    const [head, tail] = commonEnds(this.before, this.after)
     this.start = head + 1
-    this.endBefore = this.before.length - tail
-    this.endAfter = this.after.length - tail
+    this.end = this.after.length - tail + 1
+    const gone = without(old, this.before, problems, this.after)
+    // Most parsers lose sight of the errors that come after a new one.
+    const areHidden = gone.every(({ line }) => line > this.before.length - tail + 1)
+    this.fate = !gone.length ? "kept" : areHidden ? "hidden" : "repaired"
   }
 
-  /** Of the changed text's problems, those that make it worse. */
+  /** Of the problems in the changed text, or in another spelling of it, those that make the file worse. */
   newAmong(problems: Problem[]): Problem[] {
+    // Repairing one error can uncover others.
+    if (this.fate === "repaired") return []
     const added = without(problems, this.after, this.old, this.before)
-    const gone = without(this.old, this.before, problems, this.after)
-    if (!gone.length) return added
-    // Repairing one error can uncover others. But a new error also hides those after it, from most parsers.
-    const areHidden = gone.every(({ line }) => line > this.endBefore + 1)
-    return areHidden ? added.filter((each) => each.line <= this.endAfter + 1 && endOf(each) >= this.start) : []
+    return this.fate === "kept" ? added : added.filter((each) => each.line <= this.end && endOf(each) >= this.start)
   }
 
   /** A problem that spans the change is put where the change starts. */

@@ -12,7 +12,9 @@ export interface Parser {
    * For a parser that is stricter than the language: other spellings of the text, with the same line numbers, that
    * avoid what it may have stumbled on. If one of them parses, the fault was the parser's.
    */
-  respell?(text: string, problem: Problem): Iterable<string>
+  respell?(text: string, problem: Problem, change: Change): Iterable<string>
+  /** Whether a problem is more likely the parser's than the file's, in a file that it has never parsed cleanly. */
+  isDoubtful?(problem: Problem, text: string): boolean
   /** Whether a file that does not parse is in a dialect that the parser does not know, such as Python 2. */
   isOtherDialect?(text: string): boolean
 }

@@ -21,3 +21,10 @@ export function withoutTemplateTags(text: string): string {
     return startsLine && endsLine ? blank(tag) : "null".padEnd(tag.length, "_")
   })
 }
+
+const PLACEHOLDER = /\{(env|file):[^}\n]{1,200}\}|\$\{[^}\n]{1,200}\}|\$[A-Z_]+\b|@\w+@/g
+
+/** For data files: a number in place of each value that is filled in first, such as OpenCode's own `{env:PORT}`. */
+export function withoutPlaceholders(text: string): string {
+  return text.replace(PLACEHOLDER, "0")
+}

@@ -1,6 +1,7 @@
 import { printParseErrorCode, visit } from "jsonc-parser"
 import type { Change } from "../../protocol"
 import type { Parser, Problem } from "../parser"
+import { withoutPlaceholders } from "../templates"
 
 /** Package managers take no comments. Of any other file we cannot know that. */
 const STRICT = /(^|\/)(package(-lock)?|composer)\.json$/
@@ -8,9 +9,6 @@ const STRICT = /(^|\/)(package(-lock)?|composer)\.json$/
 /** Files that take trailing commas even though they have no comment to show it. */
 const LENIENT =
   /\.jsonc$|(^|\/)(\.(vscode|devcontainer|zed|opencode)\/.*|\.[^/]*|[^/]*(config|settings)[^/]*|opencode|toolmend|deno|turbo|biome|devcontainer|wrangler|tslint|typedoc|keybindings|api-extractor)\.json$/i
-
-/** A value that is filled in before the file is read, such as OpenCode's own `{env:PORT}`. */
-const PLACEHOLDER = /(?<=[:[,]\s{0,80})(\{(env|file):[^}\n]{1,200}\}|\$\{[^}\n]{1,200}\}|\$\w+|@\w+@)/g
 
 export const json: Parser = {
   parse(text, change) {
@@ -20,11 +18,8 @@ export const json: Parser = {
     const allowTrailingComma = besidesComments.length > 0 && (hasComments || isLenient(change))
     return allowTrailingComma ? read(text, { allowTrailingComma }).problems : besidesComments
   },
-  *respell(text) {
-    // Python writes and reads these numbers.
-    const filled = text.replace(PLACEHOLDER, "0").replace(/\b(NaN|Infinity)\b/g, "0")
-    if (filled !== text) yield filled
-  },
+  // Python writes and reads NaN and Infinity.
+  respell: (text) => [withoutPlaceholders(text).replace(/\b(NaN|Infinity)\b/g, "0")],
 }
 
 function isLenient({ file, before = "" }: Change): boolean {

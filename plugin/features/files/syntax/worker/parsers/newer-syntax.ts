@@ -1,7 +1,7 @@
 /** A pattern for valid syntax that a grammar does not know, and older syntax that can stand in its place. */
 export type Rewrite = [pattern: RegExp, replacement: string]
 
-/** A rewrite is kept only where it removes an error, so a pattern may match more than it means to. */
+/** A rewrite is made only near an error, and kept only if it adds none, so a pattern may match more than it means to. */
 export const NEWER_SYNTAX = {
   go: [
     // new(1 + 2)
@@ -17,7 +17,7 @@ export const NEWER_SYNTAX = {
     [/\b(str|bool|char|[iuf](8|16|32|64|128|size))!|\btry!/g, "name!"],
     [/~|\$(?![\w({])/g, ""],
     // Attributes in patterns and on expressions.
-    [/#\[[^[\]]{1,300}\]/g, ""],
+    [/#\[\w+(\([^[\]\n]{0,200}\))?\]/g, ""],
     [/\bwhere\s+\(\)(?=:)/g, "where T"],
     [/\b(super (?=let)|(?<=[=(] ?)(async )?gen (?=(move )?\{))/g, ""],
   ],
@@ -38,6 +38,12 @@ export const NEWER_SYNTAX = {
   ],
   csharp: [
     [/\bextension(<[^\n()]{1,100}>)?\([^\n]{1,200}\)(\s+where [^{]{1,200})?(?=\s*\{)/g, "class Extension"],
+    // Collection expressions become element accesses: [] and [a, b,] become x and x[a, b].
+    [/(?<=([=(,:[{]|\? |=>|\breturn|\bin|\.\.)\s{0,80})\[\s*\]/g, "x"],
+    [/(?<=([=(,:[]|\? |=>|\breturn|\bin|\.\.)\s{0,80})(?=\[(?!\s*\]|[A-Z][^\]\n]{0,200}\] ?[\w[]))/g, "x"],
+    [/,(?=\s*\])/g, ""],
+    [/\bparams (?=\w)/g, ""],
+    [/\basync(?=\s*[),;?=])/g, "name"],
     // a?.b = c
     [/\?(?=[.[])/g, ""],
     [/,\s*allows ref struct\b/g, ""],
@@ -51,7 +57,13 @@ export const NEWER_SYNTAX = {
     [/\bif !?consteval\b/g, "if (1)"],
     [/\btemplate (?=for\b)|\^\^/g, ""],
     [/(?<=\bcase [^\n:]{1,60})\.\.\./g, "+"],
+    // Pointers to members, and arrays of pointers.
+    [/\b\w+::\*|(?<=\bnew [\w:<> ]{1,100})\*+(?=\s*\[)/g, ""],
+    [/(?<=->|\w\.)\*/g, ""],
+    // Qt's keywords, and a macro of <complex.h>.
+    [/\b(signals|Q_SIGNALS)(?=:)/g, "public"],
+    [/\b(slots|Q_SLOTS)(?=:)|\b(emit|complex) (?=\w)/g, ""],
     // Keywords of C++ that are names in C.
-    [/\b(new|delete|class|this|template|namespace|private|public|try|catch|operator|typename|using|export)\b/g, "name"],
+    [/\b(new|class|template|namespace|private|public|try|typename|export)(?= ?([=;,)[.]|->))/g, "name"],
   ],
 } satisfies Record<string, Rewrite[]>

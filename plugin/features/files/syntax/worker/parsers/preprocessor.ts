@@ -1,4 +1,4 @@
-/** C, C++ and C# are in their language only after preprocessing, which needs the project's headers and flags. */
+/** The branches of a conditional need not parse side by side: each may open the same block. */
 import { blank, positionsIn, type Problem } from "../parser"
 
 /** Comments and strings are matched too, since a `#` in one starts no directive. */
@@ -15,6 +15,9 @@ export function withoutDirectives(source: string): { text: string; problems: Pro
     if (name === undefined) continue
     const code = source.slice(text.length, index)
     text += (inactive ? blank(code) : code) + blank(found)
+    if (name === "include" && !inactive && /^\s*("[^"]*|<[^>]*)?$/.test(rest)) {
+      problems.push({ line: positionOf(index).line, message: "#include without a whole file name" })
+    }
     if (!/^(if|el|endif)/.test(name)) continue
     const { line } = positionOf(index)
     const previous = name.startsWith("if") ? { line, isActive: true, wasTaken: false } : open.pop()
@@ -27,17 +30,4 @@ export function withoutDirectives(source: string): { text: string; problems: Pro
   }
   problems.push(...open.map(({ line }) => ({ line, message: "#if without #endif" })))
   return { text: text + source.slice(text.length), problems }
-}
-
-const MACRO = /\b(?:[A-Z][A-Z\d_]+|_\w+|[A-Z]{2,}_\w+)\b/g
-
-export function* withoutOneMacro(text: string, { line, endLine = line }: Problem): Iterable<string> {
-  const lines = text.split("\n")
-  const offsetOf = (number: number) => lines.slice(0, Math.max(0, number - 1)).join("\n").length
-  const [from, to] = [offsetOf(line - 1), offsetOf(Math.min(endLine, line + 3) + 2)]
-  for (const { 0: name, index } of text.slice(from, to).matchAll(MACRO)) {
-    const start = from + index
-    const end = start + name.length
-    yield text.slice(0, start) + blank(name) + text.slice(end)
-  }
 }

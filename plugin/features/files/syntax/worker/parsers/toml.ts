@@ -1,5 +1,6 @@
 import { parse, TomlError } from "smol-toml"
 import type { Parser } from "../parser"
+import { withoutPlaceholders } from "../templates"
 
 export const toml: Parser = {
   parse(text) {
@@ -13,4 +14,5 @@ export const toml: Parser = {
       return [{ line: error.line, column: error.column, message }]
     }
   },
+  respell: (text) => [withoutPlaceholders(text)],
 }

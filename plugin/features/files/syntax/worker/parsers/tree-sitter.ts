@@ -1,24 +1,45 @@
-import TreeSitter, { type Node } from "@vscode/tree-sitter-wasm"
-import { TIME_LIMIT_MS } from "../../protocol"
-import type { Problem } from "../parser"
+import TreeSitter, { type Edit, type Node, type Tree } from "@vscode/tree-sitter-wasm"
+import { commonEnds } from "../../../../../runtime/line-diff"
+import { TIME_LIMIT_MS, type Change } from "../../protocol"
+import { positionsIn, type Problem } from "../parser"
 import { readWasm, type WasmName } from "../wasm"
 
 let runtime: Promise<void> | undefined
 
-export async function loadGrammar(name: WasmName): Promise<(text: string) => Problem[]> {
+export async function loadGrammar(name: WasmName): Promise<(text: string, change: Change) => Problem[]> {
   await (runtime ??= TreeSitter.Parser.init({ wasmBinary: readWasm("treeSitter") } as never))
   const parser = new TreeSitter.Parser().setLanguage(await TreeSitter.Language.load(readWasm(name)))
-  return (text) => {
+  let last: { change: Change; text: string; tree: Tree } | undefined
+  return (source, change) => {
+    // Some grammars need the last line to end.
+    const text = `${source}\n`
+    // The texts of one check differ little, so each is parsed as an edit of the one before.
+    const similar = last?.change === change ? last : undefined
+    similar?.tree.edit(editBetween(similar.text, text))
     // Ending the thread does not interrupt WebAssembly, and recovery from errors can take long.
     const deadline = performance.now() + TIME_LIMIT_MS
-    // Some grammars need the last line to end.
-    const tree = parser.parse(`${text}\n`, null, { progressCallback: () => performance.now() > deadline })
+    const tree = parser.parse(text, similar?.tree, { progressCallback: () => performance.now() > deadline })
     if (!tree) throw new Error("the parse was cancelled")
-    try {
-      return problemsIn(tree.rootNode)
-    } finally {
-      tree.delete()
-    }
+    last?.tree.delete()
+    last = { change, text, tree }
+    return problemsIn(tree.rootNode)
+  }
+}
+
+function editBetween(from: string, to: string): Edit {
+  const [startIndex, tail] = commonEnds(from, to)
+  const [oldEndIndex, newEndIndex] = [from.length - tail, to.length - tail]
+  const pointIn = (text: string, offset: number) => {
+    const { line, column } = positionsIn(text)(offset)
+    return { row: line - 1, column: column - 1 }
+  }
+  return {
+    startIndex,
+    oldEndIndex,
+    newEndIndex,
+    startPosition: pointIn(from, startIndex),
+    oldEndPosition: pointIn(from, oldEndIndex),
+    newEndPosition: pointIn(to, newEndIndex),
   }
 }
 
