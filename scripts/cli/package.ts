@@ -7,4 +7,5 @@ export const packageRoot: string = path.resolve(import.meta.dirname, "../..")
 export const manifest = JSON.parse(fs.readFileSync(path.join(packageRoot, "package.json"), "utf8")) as {
   name: string
   version: string
+  dependencies: Record<string, string>
 }

@@ -12,14 +12,17 @@ export interface Release {
 /** The release of a package with its source. */
 export function releaseOfSource(root: string): Required<Release> {
   const { version } = JSON.parse(fs.readFileSync(path.join(root, "package.json"), "utf8")) as Release
-  const folder = path.join(root, "plugin")
+  return { version, digest: digestOfSource(path.join(root, "plugin")) }
+}
+
+export function digestOfSource(folder: string): string {
   const names = fs.readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((name) => name.endsWith(".ts"))
   const hash = createHash("sha256")
   for (const name of names.map((each) => each.replaceAll(path.sep, "/")).sort()) {
     // git may check the same commit out with CRLF.
     hash.update(fs.readFileSync(path.join(folder, name), "utf8").replaceAll("\r", ""))
   }
-  return { version, digest: hash.digest("hex").slice(0, 12) }
+  return hash.digest("hex").slice(0, 12)
 }
 
 /** The release of any copy on disk: a package, an installed folder or a drop-in. Anything else gives `undefined`. */

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto"
 import fs from "node:fs"
 import path from "node:path"
 import { UserError } from "../cli/command"
+import { digestOfPack, PACK_MODULE, packAsSource } from "../install/pack-parsers"
 import { importsOf, type Imports } from "./imports"
 import { PACKAGES, type Major } from "./packages"
 import { parsePatch, type PatchText } from "./parse"
@@ -9,6 +10,8 @@ import { parsePatch, type PatchText } from "./parse"
 export interface NewFile {
   text: string
   imports: Imports
+  /** For a file that is generated only when it is needed: what stands for its text in a patch's digest. */
+  digest?: string
 }
 
 export interface Patch extends Pick<PatchText, "subject" | "body" | "guard" | "isUpstream" | "hunks"> {
@@ -54,7 +57,10 @@ export function loadSeries(project: string, major: Major): Patch[] {
       ? target.replace(carriedTo, CARRIED_FROM)
       : target.replace(home, `${folder}files/`)
     const text = read(source, wantedBy)
-    if (!loaded.has(target)) loaded.set(target, { text, imports: importsOf(target, text) })
+    if (!loaded.has(target)) {
+      const imports = importsOf(target, text)
+      loaded.set(target, source === PACK_MODULE ? packedParsers(imports) : { text, imports })
+    }
     return loaded.get(target) as NewFile
   }
 
@@ -71,12 +77,23 @@ export function loadSeries(project: string, major: Major): Patch[] {
     }
     const content = [
       patch.hunks.map(({ file, scopes, lookups, lines }) => [file, scopes, lookups, lines]),
-      [...newFiles],
+      [...newFiles].map(([target, each]) => [target, each.digest ?? each]),
     ]
     const digest = createHash("sha256").update(JSON.stringify(content)).digest("hex")
     const kind = carries.length ? "mount" : "fix"
     return { ...patch, name: file.replace(/\.patch$/, ""), kind, newFiles, digest }
   })
+}
+
+function packedParsers(imports: Imports): NewFile {
+  let text: string | undefined
+  return {
+    imports,
+    digest: digestOfPack(),
+    get text() {
+      return (text ??= packAsSource())
+    },
+  }
 }
 
 /** Every file that a patch changes or creates. */

@@ -31,7 +31,7 @@ test("a kill during any write leaves the old config, or the new one with its plu
 
     await toolmend(home, "install")
     expect(home.read(GLOBAL)).toBe(configFor("./toolmend-plugin"))
-    expect(home.read(CODE)).toEndWith("*/\n")
+    expect(home.read(CODE).slice(-3)).toBe('"}\n')
   }
   // The code, its schema, the backups' .gitignore, the backup and the config.
   expect(kills).toBe(5)
