@@ -34,26 +34,35 @@ export interface Exit {
   stderr: string
 }
 
-// Whatever would reach the network, or the user's own setup.
+// These features are switched off, because they would reach the network or the user's own setup.
 const SWITCHES =
   "AUTOUPDATE CLAUDE_CODE DEFAULT_PLUGINS EXTERNAL_SKILLS FILEWATCHER FREE_MODELS LSP_DOWNLOAD MODELS_FETCH SHARE"
-const WINDOWS_NEEDS = ["ComSpec", "PATHEXT", "SystemRoot"]
+// Windows cannot start a program without these variables.
+const WINDOWS_VARIABLES = ["ComSpec", "PATHEXT", "SystemRoot"]
+// These built-in plugins of 2.x poll the default ports of local servers, where the user's own may be listening.
 const PORT_POLLING_PLUGINS = ["lmstudio", "ollama", "vllm"]
 
 /** A throwaway home and git project in which a real OpenCode runs headless. */
 export class Sandbox {
   readonly root: string = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "toolmend-")))
-  readonly home: string = path.join(this.root, "home")
   readonly project: string = path.join(this.root, "project")
-  readonly configDirectory: string = path.join(this.home, ".config", "opencode")
-  readonly dataDirectory: string = path.join(this.home, ".local", "share", "opencode")
+  readonly home: string
+  readonly configDirectory: string
+  readonly dataDirectory: string
   readonly env: Record<string, string>
 
-  /** `programs` are directories to put ahead of PATH, such as the one that holds `rg`. */
+  /**
+   * `programs` are directories to put ahead of PATH, such as the one that holds `rg`.
+   * `home` is an existing home to use, which outlives the sandbox. By default the sandbox has its own.
+   */
   constructor(
     readonly build: Build,
     programs: string[] = [],
+    home?: string,
   ) {
+    this.home = home ?? path.join(this.root, "home")
+    this.configDirectory = path.join(this.home, ".config", "opencode")
+    this.dataDirectory = path.join(this.home, ".local", "share", "opencode")
     const temporary = path.join(this.root, "tmp")
     this.env = {
       PATH: [...programs, process.env.PATH].join(path.delimiter),
@@ -62,7 +71,9 @@ export class Sandbox {
       PWD: this.project,
       TMPDIR: temporary,
       TEMP: temporary,
-      ...Object.fromEntries(WINDOWS_NEEDS.flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : []))),
+      ...Object.fromEntries(
+        WINDOWS_VARIABLES.flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : [])),
+      ),
       npm_config_offline: "true",
       ...Object.fromEntries(SWITCHES.split(" ").map((name) => [`OPENCODE_DISABLE_${name}`, "1"])),
     }
@@ -118,7 +129,7 @@ export class Sandbox {
     return this.exec(["run", ...standalone, ...common, ...args, prompt], timeoutMs)
   }
 
-  /** Runs OpenCode with any arguments, and ends whatever it leaves behind. */
+  /** Runs OpenCode with any arguments, and kills any child processes that outlive it. */
   async exec(args: string[], timeoutMs = 100_000): Promise<Exit> {
     const child = spawn(this.build.executable, args, {
       cwd: this.project,
@@ -134,7 +145,7 @@ export class Sandbox {
       try {
         if (child.pid) process.kill(-child.pid, "SIGKILL")
       } catch {
-        // There, a .cmd file's children outlive it.
+        // Windows has no group to kill, and the children of a .cmd file outlive it unless the whole tree is ended.
         if (process.platform === "win32" && child.exitCode === null) {
           spawn.sync("taskkill", ["/pid", String(child.pid), "/t", "/f"])
         }
@@ -162,7 +173,8 @@ export function markSdkInstalled(directory: string): void {
   fs.writeFileSync(path.join(directory, "package-lock.json"), JSON.stringify(lock))
 }
 
-function configFor({ major }: Build, settings: RunSettings): object {
+/** OpenCode's config for these settings, in the form that the build's major reads. */
+export function configFor({ major }: Build, settings: RunSettings): object {
   const { baseURL, modelID = "m", model = {}, plugins = [], config } = settings
   const connection = { baseURL, apiKey: "unused", ...settings.connection }
   const models = { [modelID]: model }

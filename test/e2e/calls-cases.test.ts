@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test"
 import type { Sandbox } from "../../scripts/sandbox/sandbox"
 import { textOf, type ChatRequest } from "../../scripts/sandbox/scripted-model"
-import { allTargets, playIn, sandboxFor, withPlugin, type Target } from "../support/builds"
+import { allTargets, playIn, sharedSandboxFor, withPlugin, type Target } from "../support/builds"
 import { cases, fixture, turnOf, type Case } from "../support/cases"
 import { call, inDialect } from "../support/dialect"
 import { eachTarget } from "../support/each-target"
@@ -81,7 +81,7 @@ const played = new Map<Target, Promise<{ outcomes: Outcome[]; log: string }>>()
 
 function playOnce(target: Target) {
   if (!played.has(target)) {
-    const box = sandboxFor(target)
+    const box = sharedSandboxFor(target)
     const result = playAll(box, target, playable(target)).then((outcomes) => ({ outcomes, log: box.log() }))
     played.set(
       target,

@@ -58,19 +58,16 @@ eachTarget(allTargets, (target) => {
 })
 
 for (const major of ["v1", "v2"] as const) {
-  test.concurrent(
-    `${major}: when a reply breaks off in its second call, the first runs as often as on stock`,
-    async () => {
-      const calls = [bash("echo ran >> first"), { name: "write", args: '{"filePath": "second", "content": "cut' }]
-      const filesOn = async (target: Target, breaks: Turn["breaks"]) => {
-        const turns = inDialect(target, [{ calls, breaks, pauseMs: 300 }, { text: "Done." }])
-        return (await play(target, { turns })).files
-      }
-      for (const breaks of ["drop", { error: { code: 500, message: "The slot was lost." } }] as const) {
-        const files = await filesOn(withPlugin[major], breaks)
-        expect(files).not.toHaveProperty("second")
-        expect(files).toEqual(await filesOn(stock[major], breaks))
-      }
-    },
-  )
+  test(`${major}: when a reply breaks off in its second call, the first runs as often as on stock`, async () => {
+    const calls = [bash("echo ran >> first"), { name: "write", args: '{"filePath": "second", "content": "cut' }]
+    const filesOn = async (target: Target, breaks: Turn["breaks"]) => {
+      const turns = inDialect(target, [{ calls, breaks, pauseMs: 300 }, { text: "Done." }])
+      return (await play(target, { turns })).files
+    }
+    for (const breaks of ["drop", { error: { code: 500, message: "The slot was lost." } }] as const) {
+      const files = await filesOn(withPlugin[major], breaks)
+      expect(files).not.toHaveProperty("second")
+      expect(files).toEqual(await filesOn(stock[major], breaks))
+    }
+  })
 }

@@ -2,7 +2,7 @@ import { expect, test } from "bun:test"
 import type http from "node:http"
 import { json } from "node:stream/consumers"
 import { startScriptedModel } from "../../scripts/sandbox/scripted-model"
-import { allTargets, playIn, sandboxFor } from "../support/builds"
+import { allTargets, playIn, sharedSandboxFor } from "../support/builds"
 import { fixture } from "../support/cases"
 import { inDialect } from "../support/dialect"
 import { eachTarget } from "../support/each-target"
@@ -65,7 +65,7 @@ eachTarget(allTargets, (target) => {
       target.major === 1
         ? { provider: { local: { npm: "@ai-sdk/anthropic", options: connection, models } } }
         : { providers: { local: { package: "@opencode/ai/providers/anthropic", settings: connection, models } } }
-    const box = sandboxFor(target)
+    const box = sharedSandboxFor(target)
     try {
       const { files, log } = await playIn(box, target, { config, files: fixture })
       expect(files).toEqual({ ...fixture, "notes.txt": "alpha\nb\nb\ngamma\n", "a.txt": "hi" })

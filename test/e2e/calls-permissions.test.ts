@@ -2,7 +2,7 @@ import { expect, test } from "bun:test"
 import fs from "node:fs"
 import path from "node:path"
 import { inOrder, type Turn } from "../../scripts/sandbox/scripted-model"
-import { allTargets, play, playIn, sandboxFor, type Target } from "../support/builds"
+import { allTargets, play, playIn, sharedSandboxFor, type Target } from "../support/builds"
 import { call, inDialect } from "../support/dialect"
 import { eachTarget } from "../support/each-target"
 import { withTracker } from "../support/tracker"
@@ -36,7 +36,7 @@ eachTarget(allTargets, (target) => {
   test.each([{}, { excludeProviders: ["local"] }])(
     "deny rules see the repaired call, with options %j",
     async (options) => {
-      const box = sandboxFor(target)
+      const box = sharedSandboxFor(target)
       const outside = path.join(box.root, "outside.txt")
       const config = permissions(target, [
         ["edit", "*", "allow"],

@@ -20,7 +20,7 @@ afterAll(() => fs.rmSync(home, { recursive: true, force: true }))
 
 const ask = (baseURL: string, model = "m") => askServer({ baseURL, model }, { timeoutMs: 60_000 })
 
-describe.skipIf(!Bun.which("llama-server"))("the real llama.cpp (needs llama-server on PATH)", () => {
+describe.skipIf(!Bun.which("llama-server"))("the real llama.cpp (needs llama-server on PATH) [full]", () => {
   const start = (...args: string[]) =>
     startServer(home, args.includes("--api-prefix") ? "/llm/health" : "/health", (port) => ({
       command: ["llama-server", "--host", "127.0.0.1", "--port", `${port}`, "--offline", "--threads", "1", ...args],
@@ -66,7 +66,7 @@ describe.skipIf(!Bun.which("llama-server"))("the real llama.cpp (needs llama-ser
   })
 })
 
-describe.skipIf(!Bun.which("ollama"))("the real Ollama (needs ollama on PATH)", () => {
+describe.skipIf(!Bun.which("ollama"))("the real Ollama (needs ollama on PATH) [full]", () => {
   async function start(window: number) {
     const server = await startServer(home, "/api/version", (port) => ({
       command: ["ollama", "serve"],
@@ -146,7 +146,7 @@ describe.skipIf(!Bun.which("ollama"))("the real Ollama (needs ollama on PATH)", 
   })
 })
 
-describe.skipIf(!Bun.which("litellm"))("the real LiteLLM (needs litellm on PATH)", () => {
+describe.skipIf(!Bun.which("litellm"))("the real LiteLLM (needs litellm on PATH) [full]", () => {
   const key = "sk-toolmend-test-on-loopback"
   let reply = stepsThen([])
   let model: Awaited<ReturnType<typeof startScriptedModel>>

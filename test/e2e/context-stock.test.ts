@@ -2,7 +2,7 @@ import { expect, test } from "bun:test"
 import path from "node:path"
 import { readStore } from "../../plugin/features/context/store"
 import { startScriptedModel, type ChatRequest, type Turn } from "../../scripts/sandbox/scripted-model"
-import { sandboxFor, stock, withPlugin, type Target } from "../support/builds"
+import { sharedSandboxFor, stock, withPlugin, type Target } from "../support/builds"
 import {
   at,
   isCompaction,
@@ -42,7 +42,7 @@ eachTarget([stock.v1, stock.v2, withPlugin.v1, withPlugin.v2], (target) => {
     const deep = (how: "drop" | "end") => [at(55_000), broken(how), broken(how)]
     const steps = [...deep("drop"), ...deep("end"), at(150_000), at(158_000)]
     const server = serve(windowServers.proxy(() => 200_000))
-    const box = sandboxFor(target)
+    const box = sharedSandboxFor(target)
     try {
       const run = await playContext(target, { ...server, reply: stepsThen(steps) }, box)
       expect(run.timeline).toBe(ours("........C.", "........."))
@@ -97,7 +97,7 @@ eachTarget([withPlugin.v1, withPlugin.v2], (target) => {
   test("a point that an earlier release lowered applies, and rises until it is gone", async () => {
     const steps = [at(40_000), at(41_000), at(9000), at(61_000), at(61_500), at(9000), at(70_000)]
     const model = await startScriptedModel({ ...serve(windowServers.sglang(() => 120_000)), reply: stepsThen(steps) })
-    const box = sandboxFor(target)
+    const box = sharedSandboxFor(target)
     try {
       const point = {
         server: model.baseURL,

@@ -1,5 +1,6 @@
 import { beforeAll, describe, expect, test } from "bun:test"
 import path from "node:path"
+import type { Sandbox } from "../../scripts/sandbox/sandbox"
 import { textOf, toolResults, type ChatRequest, type Turn } from "../../scripts/sandbox/scripted-model"
 import { allTargets, play, stock, type Play, type Target } from "../support/builds"
 import { eachTarget } from "../support/each-target"
@@ -106,13 +107,13 @@ eachTarget(targets, (target) => {
     const parallel = [edit("a.toy", "bad(e0)", "one\ntwo\nbad(e0)"), edit("a.toy", "bad(e29)", "bad(e29)\nbad(z)")]
     const indent =
       "const f = process.argv[1]; fs.writeFileSync(f, fs.readFileSync(f, 'utf8').replace(/^ *(?=.)/gm, '  '))"
-    const { results, files } = await playWithToyLanguage(target, {
+    const { results, files } = await playWithToyLanguage(target, ({ project }) => ({
       files: {
         "a.toy": `still starting\n${old}`,
         "other-plugin.js":
           'export default async () => ({ "tool.execute.after": async (_, result) => { result.output += "\\nNote." } })',
       },
-      plugins: [{ spec: "../../../project/other-plugin.js" }],
+      plugins: [{ spec: path.join(project, "other-plugin.js") }],
       config: {
         tool_output: { max_lines: 12 },
         formatter: { toy: { command: ["node", "-e", indent, "$FILE"], extensions: [".toy"] } },
@@ -123,7 +124,7 @@ eachTarget(targets, (target) => {
         { calls: parallel.flatMap(({ calls = [] }) => calls) },
         write("a.toy", `${broken("y")}one\ntwo\n${old}${broken("z")}`),
       ],
-    })
+    }))
     expect(files["a.toy"]).toStartWith("  bad(y)\n  one")
     expect(results[0]).toBe("Edit applied successfully.\nNote.")
     expect(digest(results[1])).toEqual({ shown: ["2 e0", "3 e1", "4 e2"], spilled: 27, omitted: 0 })
@@ -137,7 +138,7 @@ eachTarget(targets, (target) => {
   test("a subagent starts fresh, and so does a compacted session", async () => {
     const touch = (mark: string) => write("a.toy", broken("a") + mark)
     const task = { name: "task", args: { description: "fix", prompt: "fix it", subagent_type: "general" } }
-    const { requests } = await playWithToyLanguage(target, {
+    const { requests } = await playWithToyLanguage(target, () => ({
       model: { limit: { context: 100_000, output: 4000 } },
       turns: [
         touch("1"),
@@ -148,15 +149,18 @@ eachTarget(targets, (target) => {
         { text: "Time to compact.", promptTokens: 99_000 },
         touch("4"),
       ],
-    })
+    }))
     const lastMessages = requests.map(({ messages }) => textOf(messages[messages.length - 1]))
     const writes = lastMessages.filter((text) => text.startsWith("Wrote file"))
     expect(writes.map((text) => digest(text).shown)).toEqual([["1 a"], ["1 a"], [], ["1 a"]])
   })
 })
 
-function playWithToyLanguage(target: Target, settings: Play) {
+function playWithToyLanguage(target: Target, scenario: (box: Sandbox) => Play) {
   const server = path.join(import.meta.dirname, "../support/toy-language-server.ts")
   const lsp = { toy: { command: [process.execPath, server], extensions: [".toy"] } }
-  return play(target, { ...settings, config: { lsp, ...settings.config } })
+  return play(target, (box) => {
+    const settings = scenario(box)
+    return { ...settings, config: { lsp, ...settings.config } }
+  })
 }

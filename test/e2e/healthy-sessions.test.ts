@@ -33,7 +33,7 @@ const PAIRS: [Target, Target[]][] = [
 ]
 
 for (const [control, targets] of PAIRS) {
-  describe.concurrent.each(seeds)(`a healthy session goes as on ${control.name}, seed %d`, (seed) => {
+  describe.each(seeds)(`a healthy session goes as on ${control.name}, seed %d`, (seed) => {
     let onStock: ReturnType<typeof outcomeOn> | undefined
     test.each(targets)(
       "$name",

@@ -78,7 +78,7 @@ function prepare(box: Sandbox) {
 }
 
 eachTarget([withPlugin.v1, withPlugin.v2], (target) => {
-  test.each(["a clone", "a tarball", "a git URL"])("from %s, the plugin outlives its source", async (route) => {
+  test.each(["a clone", "a tarball", "a git URL"])("from %s, the plugin outlives its source [full]", async (route) => {
     const machine = await machineWith(target)
     const { box } = machine
     const { prefix, clone } = prepare(box)
@@ -102,7 +102,7 @@ eachTarget([withPlugin.v1, withPlugin.v2], (target) => {
     expect(fs.readFileSync(config, "utf8")).toBe(original)
   })
 
-  test("from the tarball, as a project's dependency", async () => {
+  test("from the tarball, as a project's dependency [full]", async () => {
     const machine = await machineWith(target)
     const { box } = machine
     box.write({ "package.json": "{}" })
@@ -117,7 +117,7 @@ eachTarget([withPlugin.v1, withPlugin.v2], (target) => {
   })
 
   // It moves the source that the others clone.
-  test.serial("from a git URL, by OpenCode's own command", async () => {
+  test.serial("from a git URL, by OpenCode's own command [full]", async () => {
     const machine = await machineWith(target)
     const { box } = machine
     await succeed(box, target.executable, "plugin", ...(target.major === 1 ? [gitURL, "-g"] : ["add", gitURL]))
@@ -138,7 +138,7 @@ eachTarget([withPlugin.v1, withPlugin.v2], (target) => {
   })
 })
 
-test("update renews the command and the plugin, from the source that it was last given", async () => {
+test("update renews the command and the plugin, from the source that it was last given [full]", async () => {
   const { box } = await machineWith(withPlugin.v1)
   const { clone } = prepare(box)
   const installed = () => fs.readFileSync(path.join(box.configDirectory, "toolmend-plugin/index.js"), "utf8")

@@ -4,7 +4,16 @@ import os from "node:os"
 import path from "node:path"
 import type { Sandbox } from "../../scripts/sandbox/sandbox"
 import { inOrder } from "../../scripts/sandbox/scripted-model"
-import { allTargets, play, playIn, repository, sandboxFor, stock, withPlugin } from "../support/builds"
+import {
+  allTargets,
+  play,
+  playIn,
+  repository,
+  sandboxFor,
+  sharedSandboxFor,
+  stock,
+  withPlugin,
+} from "../support/builds"
 import { call } from "../support/dialect"
 import { eachTarget } from "../support/each-target"
 import { pipelineWith } from "../support/pipeline"
@@ -41,7 +50,7 @@ test.each([stock.v1, stock.v2])("$name ends in an error at a strict server", asy
 
 eachTarget(allTargets, (target) => {
   test("a second system message, the step limit and an interrupted turn get past a strict template", async () => {
-    const box = sandboxFor(target)
+    const box = sharedSandboxFor(target)
     try {
       const settings = { config: stepLimit(target), plugins: [secondSystemMessage(box)] }
       // A turn that ends in an error leaves two user messages in a row.
@@ -66,7 +75,7 @@ eachTarget(allTargets, (target) => {
   })
 })
 
-describe.skipIf(!Bun.which("llama-server"))("the real llama.cpp (needs llama-server on PATH)", () => {
+describe.skipIf(!Bun.which("llama-server"))("the real llama.cpp (needs llama-server on PATH) [full]", () => {
   let home: string
   let server: Awaited<ReturnType<typeof startServer>>
   beforeAll(async () => {

@@ -5,6 +5,7 @@ import { Sandbox, type Build, type RunSettings } from "../../scripts/sandbox/san
 import { inOrder, startScriptedModel, toolResults, type Script } from "../../scripts/sandbox/scripted-model"
 import { dependencies } from "../builds/package.json"
 import { patchedOnce } from "./released/patched-once"
+import { ServedSandbox } from "./serve/served-sandbox"
 
 export const repository = path.resolve(import.meta.dirname, "../..")
 export const installed = path.join(repository, "test/builds/node_modules")
@@ -15,6 +16,7 @@ export const pinned = { old, v1, v2 }
 
 /** An OpenCode executable, and whether toolmend is loaded into it as a plugin. */
 export interface Target extends Build {
+  /** It ends in `[full]` for a target that only `npm run test:full` plays. */
   name: string
   plugin: boolean
 }
@@ -23,7 +25,7 @@ export const executableOf = (version: string) => path.join(installed, `opencode-
 export const majorOf = (version: string): 1 | 2 => (version.startsWith("1.") ? 1 : 2)
 
 function released(version: string, plugin: boolean): Target {
-  const name = plugin ? `${version} with the plugin` : `stock ${version}`
+  const name = (plugin ? `${version} with the plugin` : `stock ${version}`) + (version === pinned.old ? " [full]" : "")
   return { name, executable: executableOf(version), plugin, major: majorOf(version) }
 }
 
@@ -32,7 +34,7 @@ function patchedBuild(version: string, plugin: boolean): Target {
   const major = majorOf(version)
   const built = sourceBuild?.major === major ? sourceBuild.executable : undefined
   return {
-    name: `patched ${built ? "source build" : version}${plugin ? " with the plugin" : ""}`,
+    name: `patched ${built ? "source build" : version}${plugin ? " with the plugin [full]" : ""}`,
     plugin,
     major,
     get executable() {
@@ -67,9 +69,25 @@ export const patched = {
 /** Each major by each path. The oldest release, and both paths at once, run only the scenarios that name them. */
 export const allTargets = [withPlugin.v1, withPlugin.v2, patched.alone, patched.v2]
 
-export function sandboxFor(build: Build) {
+/** The directories of `rg` and the language server. */
+function programs() {
   const { rgPath } = createRequire(path.join(installed, "_"))("@vscode/ripgrep")
-  return new Sandbox(build, [path.dirname(rgPath), path.join(installed, ".bin")])
+  return [path.dirname(rgPath), path.join(installed, ".bin")]
+}
+
+/** Lets a test declare a sandbox with `using`. */
+function disposable<Box extends Sandbox>(box: Box) {
+  return Object.assign(box, { [Symbol.dispose]: () => box.remove() })
+}
+
+/** A home of its own, in which each prompt starts `opencode run`. That costs 4 to 6 CPU seconds. */
+export function sandboxFor(build: Build) {
+  return disposable(new Sandbox(build, programs()))
+}
+
+/** A project in the target's shared `opencode serve`. A server that has loaded the plugin never stands for stock. */
+export function sharedSandboxFor(target: Target) {
+  return disposable<Sandbox>(ServedSandbox.open(`${target.executable} ${target.plugin}`, target, programs()))
 }
 
 export interface Play extends Partial<RunSettings>, Partial<Script> {
@@ -79,7 +97,7 @@ export interface Play extends Partial<RunSettings>, Partial<Script> {
   options?: object
 }
 
-/** One `opencode run` in an existing sandbox, against a scripted model. */
+/** One turn in an existing sandbox, against a scripted model. */
 export async function playIn(box: Sandbox, target: Target, play: Play) {
   const { turns = [], reply = inOrder(turns), files = {}, options, plugins = [] } = play
   box.write(files)
@@ -96,11 +114,21 @@ export async function playIn(box: Sandbox, target: Target, play: Play) {
   }
 }
 
-/** One `opencode run` in a sandbox of its own. */
-export async function play(target: Target, settings: Play | ((box: Sandbox) => Play)) {
-  const box = sandboxFor(target)
+type Scenario = Play | ((box: Sandbox) => Play)
+
+/** One turn in a new project, in the target's shared server. */
+export function play(target: Target, scenario: Scenario) {
+  return playAndRemove(sharedSandboxFor(target), target, scenario)
+}
+
+/** One turn of a real `opencode run`, for a test that is about the process: its exit code, output or start-up. */
+export function playInProcess(target: Target, scenario: Scenario) {
+  return playAndRemove(sandboxFor(target), target, scenario)
+}
+
+async function playAndRemove(box: Sandbox, target: Target, scenario: Scenario) {
   try {
-    return await playIn(box, target, typeof settings === "function" ? settings(box) : settings)
+    return await playIn(box, target, typeof scenario === "function" ? scenario(box) : scenario)
   } finally {
     box.remove()
   }

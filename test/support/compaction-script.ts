@@ -3,7 +3,7 @@ import { expect } from "bun:test"
 import path from "node:path"
 import type { Sandbox } from "../../scripts/sandbox/sandbox"
 import { textOf, type ChatRequest, type Turn } from "../../scripts/sandbox/scripted-model"
-import { playIn, sandboxFor, type Play, type Target } from "./builds"
+import { playIn, sharedSandboxFor, type Play, type Target } from "./builds"
 
 type Step = Turn | ((request: ChatRequest) => Turn)
 
@@ -58,24 +58,26 @@ export function timelineOf(requests: ChatRequest[]) {
   return requests.map((request) => (isCompaction(request) ? "C" : ".")).join("")
 }
 
-/** What the user was told. 1.x prints it, and 2.x puts it in the session. */
+/** The notices that the user got. 1.x prints them, and 2.x puts them in the session. */
 function noticesOf(box: Sandbox, stderr: string): string[] {
   if (box.build.major === 1) return stderr.match(/(?<=^toolmend: ).*/gm) ?? []
   using database = new Database(path.join(box.dataDirectory, "opencode.db"))
   const rows = ["session_message", "session_inbox"].flatMap((table) =>
-    database.query(`select * from ${table}`).values(),
+    database
+      .query(`select * from ${table} where session_id in (select id from session_v2 where directory = ?)`)
+      .values(box.project),
   )
   return rows.flatMap((row) => /(?<=\[toolmend\] )(?!summary")[^"]*/.exec(row.join())?.[0] ?? [])
 }
 
 /** Plays a run, in which none of toolmend's own code may fail. */
-export async function playContext(target: Target, settings: Play, shared?: Sandbox) {
-  const box = shared ?? sandboxFor(target)
+export async function playContext(target: Target, settings: Play, existing?: Sandbox) {
+  const box = existing ?? sharedSandboxFor(target)
   try {
     const run = await playIn(box, target, settings)
     expect(run.log).not.toMatch(/ error where=/)
     return { ...run, timeline: timelineOf(run.requests), notices: noticesOf(box, run.stderr) }
   } finally {
-    if (!shared) box.remove()
+    if (!existing) box.remove()
   }
 }

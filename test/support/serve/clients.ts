@@ -1,0 +1,110 @@
+/** For each major, the requests that `opencode run` makes of its server. test/e2e/harness.test.ts compares the two. */
+
+export interface Prompt {
+  directory: string
+  text: string
+  providerID: string
+  modelID: string
+  agent?: string
+  /** The session to continue. */
+  sessionID?: string
+}
+
+export interface Answer {
+  sessionID: string
+  /** Whether the turn ended in an error, for which `run` exits with 1. */
+  failed: boolean
+  /** The parts of the model's replies, and the errors, which `run --format json` prints. */
+  output: object[]
+  /** The permissions that OpenCode asked for. Each was rejected, as `run` does. */
+  rejected: string[]
+}
+
+export interface Connection {
+  /** Sends a request, and gives the JSON of its response. */
+  send: (method: string, route: string, body?: object) => Promise<any>
+  /** Subscribes to a stream of server-sent events, and waits for its greeting. */
+  subscribe: (route: string) => Promise<AsyncIterable<any>>
+}
+
+const TITLE = "toolmend"
+
+async function promptV1({ send, subscribe }: Connection, prompt: Prompt): Promise<Answer> {
+  const { text, providerID, modelID, agent } = prompt
+  const permission = ["question", "plan_enter", "plan_exit"].map((name) => ({
+    permission: name,
+    action: "deny",
+    pattern: "*",
+  }))
+  const sessionID: string = prompt.sessionID ?? (await send("POST", "/session", { title: TITLE, permission })).id
+  const answer: Answer = { sessionID, failed: false, output: [], rejected: [] }
+
+  async function follow(events: AsyncIterable<any>) {
+    for await (const { type, properties: event } of events) {
+      if (type === "permission.asked") {
+        answer.rejected.push(event.permission)
+        // Rejecting one request also settles the others of its session, which are then gone.
+        await send("POST", `/permission/${event.id}/reply`, { reply: "reject" }).catch(() => {})
+      }
+      if ((event.part ?? event).sessionID !== sessionID) continue
+      if (type === "message.part.updated" && isFinished(event.part)) answer.output.push({ part: event.part })
+      if (type === "session.error") {
+        answer.failed = true
+        answer.output.push({ error: event.error })
+      }
+      if (type === "session.status" && event.status.type === "idle") return
+    }
+  }
+
+  const events = await subscribe("/event")
+  const message = { agent, model: { providerID, modelID }, parts: [{ type: "text", text }] }
+  await Promise.all([follow(events), send("POST", `/session/${sessionID}/message`, message)])
+  await send("POST", "/instance/dispose")
+  return answer
+}
+
+function isFinished({ type, time, state }) {
+  return type === "tool" ? ["completed", "error"].includes(state.status) : type === "text" && time?.end
+}
+
+async function promptV2({ send, subscribe }: Connection, prompt: Prompt): Promise<Answer> {
+  const { directory, text, providerID, modelID, agent } = prompt
+  const model = { providerID, id: modelID }
+  const sessionID: string =
+    prompt.sessionID ??
+    (await send("POST", "/api/session", { title: TITLE, agent, model, location: { directory } })).data.id
+  const session = `/api/session/${sessionID}`
+  if (prompt.sessionID && agent) await send("POST", `${session}/agent`, { agent })
+  if (prompt.sessionID) await send("POST", `${session}/model`, { model })
+  const answer: Answer = { sessionID, failed: false, output: [], rejected: [] }
+
+  async function follow(events: AsyncIterable<any>) {
+    for await (const { type, data } of events) {
+      if (type === "permission.asked") {
+        answer.rejected.push(data.action)
+        // With a message, the turn goes on without the action.
+        const reply = { decision: "reject", message: "Nobody is there to give permission." }
+        await send("POST", `/api/session/${data.sessionID}/permission/${data.id}/reply`, reply).catch(() => {})
+      }
+      if (type === "form.created") {
+        await send("DELETE", `/api/session/${data.form.sessionID}/form/${data.form.id}?message=Nobody+is+there.`)
+      }
+      if (data?.sessionID !== sessionID) continue
+      if (/^session\.(?:text\.ended|tool\.(?:success|failed))$/.test(type)) answer.output.push({ part: data })
+      if (/^session\.(?:step|execution)\.failed$/.test(type)) {
+        answer.failed = true
+        answer.output.push({ error: data.error })
+      }
+      if (/^session\.execution\.(?:succeeded|failed|interrupted)$/.test(type)) return
+    }
+  }
+
+  const events = await subscribe("/api/event")
+  await Promise.all([follow(events), send("POST", `${session}/prompt`, { text, delivery: "steer" })])
+  await send("POST", `/api/experimental/session/${sessionID}/wait`)
+  await send("DELETE", `/api/debug/location?location[directory]=${encodeURIComponent(directory)}`)
+  return answer
+}
+
+/** Plays one turn and then closes the project, so that the next prompt reads the config and sets the plugins up anew. */
+export const clients = { 1: promptV1, 2: promptV2 }
