@@ -1,6 +1,7 @@
 // Plays the same bad tool calls to a real OpenCode twice, without and with toolmend, and shows what came of them.
 import type { Turn } from "../scripts/sandbox/scripted-model"
-import { pinned, play, stock, withPlugin } from "./support/builds"
+import { pinned } from "./builds/releases"
+import { play, stock, withPlugin } from "./support/builds"
 import { call } from "./support/dialect"
 
 const files = {

@@ -3,6 +3,7 @@ import { spawn } from "node:child_process"
 import { once } from "node:events"
 import { createInterface } from "node:readline"
 import { parseArgs } from "node:util"
+import { executableOf, pinned } from "./builds/releases"
 
 const { values, positionals: paths } = parseArgs({ options: { full: { type: "boolean" } }, allowPositionals: true })
 const pattern = values.full ? String.raw`\[full\]` : String.raw`^(?![^]*\[full\])`
@@ -37,6 +38,9 @@ async function runLane(name: string, args: string[]) {
   const ending = code === 0 ? "" : `, and ended with ${signal ?? `exit code ${code}`}`
   return [`${name}: ${counts.join(", ") || "no tests"} in ${seconds} s${ending}`, ...failures].join("\n  ")
 }
+
+// The lanes would otherwise each install a release as they first need it, into the same directory.
+for (const version of [pinned.v1, pinned.v2, ...(values.full ? [pinned.old] : [])]) executableOf(version)
 
 const summaries = await Promise.all(Object.entries(LANES).map(([name, args]) => runLane(name, args)))
 console.log(`\n${summaries.join("\n")}`)

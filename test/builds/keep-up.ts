@@ -5,25 +5,14 @@ import os from "node:os"
 import path from "node:path"
 import { compareVersions } from "../../scripts/install/release"
 import { loadSeries } from "../../scripts/patch/series"
-import { executableOf, majorOf, pinned, repository } from "../support/builds"
+import { repository } from "../support/builds"
 import { hookVerdicts, patchVerdicts, type Verdict } from "../support/released/verdicts"
-
-const PACKAGES = { 1: "opencode-ai", 2: "@opencode/cli" }
-
-const npm = (args: string[], cwd?: string) =>
-  execFileSync("npm", [...args, "--loglevel=error"], { cwd, encoding: "utf8" })
+import { executableOf, majorOf, packageOf, pinned } from "./releases"
 
 function newest(major: 1 | 2): string {
-  const versions: string[] = [JSON.parse(npm(["view", `${PACKAGES[major]}@${major}`, "version", "--json"]))].flat()
+  const args = ["view", `${packageOf(major)}@${major}`, "version", "--json", "--loglevel=error"]
+  const versions: string[] = [JSON.parse(execFileSync("npm", args, { encoding: "utf8" }))].flat()
   return versions.sort(compareVersions).at(-1)!
-}
-
-function install(version: string, directory: string): string {
-  if (fs.existsSync(executableOf(version))) return executableOf(version)
-  const dependencies = { opencode: `npm:${PACKAGES[majorOf(version)]}@${version}` }
-  fs.writeFileSync(path.join(directory, "package.json"), JSON.stringify({ dependencies }))
-  npm(["install"], directory)
-  return path.join(directory, "node_modules/opencode/bin/opencode.exe")
 }
 
 function print({ name, state, why }: Verdict): void {
@@ -43,7 +32,7 @@ for (const version of given.length ? given : [newest(1), newest(2)]) {
   console.log(`OpenCode ${version}${version === pin ? "" : `, where test/builds/package.json pins ${pin}`}`)
   const directory = fs.mkdtempSync(path.join(os.tmpdir(), "toolmend-release-"))
   try {
-    const release = { executable: install(version, directory), major }
+    const release = { executable: executableOf(version, version === pin ? undefined : directory), major }
     const series = loadSeries(repository, major)
     const obsolete: string[] = []
     for await (const verdict of patchVerdicts(release, series)) {

@@ -3,30 +3,30 @@ import { createRequire } from "node:module"
 import path from "node:path"
 import { Sandbox, type Build, type RunSettings } from "../../scripts/sandbox/sandbox"
 import { inOrder, startScriptedModel, toolResults, type Script } from "../../scripts/sandbox/scripted-model"
-import { dependencies } from "../builds/package.json"
+import { executableOf, majorOf, pinned } from "../builds/releases"
 import { patchedOnce } from "./released/patched-once"
 import { ServedSandbox } from "./serve/served-sandbox"
 
 export const repository = path.resolve(import.meta.dirname, "../..")
 export const installed = path.join(repository, "test/builds/node_modules")
 
-const [old, v1, v2] = Object.keys(dependencies).flatMap((name) => /^opencode-(.+)/.exec(name)?.[1] ?? [])
-/** The oldest release that is tested, and the newest of each major. */
-export const pinned = { old, v1, v2 }
-
-/** An OpenCode executable, and whether toolmend is loaded into it as a plugin. */
+/** An OpenCode executable, and whether toolmend is loaded into it as a plugin. It is installed or patched on first use. */
 export interface Target extends Build {
   /** It ends in `[full]` for a target that only `npm run test:full` plays. */
   name: string
   plugin: boolean
 }
 
-export const executableOf = (version: string) => path.join(installed, `opencode-${version}`, "bin/opencode.exe")
-export const majorOf = (version: string): 1 | 2 => (version.startsWith("1.") ? 1 : 2)
-
 function released(version: string, plugin: boolean): Target {
   const name = (plugin ? `${version} with the plugin` : `stock ${version}`) + (version === pinned.old ? " [full]" : "")
-  return { name, executable: executableOf(version), plugin, major: majorOf(version) }
+  return {
+    name,
+    plugin,
+    major: majorOf(version),
+    get executable() {
+      return executableOf(version)
+    },
+  }
 }
 
 /** The release with its series applied, unless `OPENCODE_PATCHED` names a source build of that major. */

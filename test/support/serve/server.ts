@@ -1,7 +1,6 @@
 import { spawn, type ChildProcess } from "node:child_process"
 import fs from "node:fs"
 import path from "node:path"
-import { createInterface } from "node:readline"
 import type { Sandbox } from "../../../scripts/sandbox/sandbox"
 
 /** 2.x serves nobody without a password. The server listens on loopback, and holds nothing but test data. */
@@ -33,8 +32,9 @@ export class Server {
     // Reading the built-in catalogue of hosted models is two thirds of what a short scenario costs on 1.x.
     const catalogue = path.join(box.root, "models.json")
     fs.writeFileSync(catalogue, "{}")
-    // Unlike a pipe, a file holds everything that was written by the time that a request is answered.
-    const stderr = fs.openSync(this.stderrFile, "a")
+    // Unlike a pipe, a file holds all that was written by the time that a request is answered, and lets this process end.
+    const stdoutFile = path.join(box.root, "stdout")
+    const output = [stdoutFile, this.stderrFile].map((file) => fs.openSync(file, "a"))
     this.process = spawn(executable, ["serve", "--hostname", "127.0.0.1", "--port", `${freePort()}`], {
       cwd: box.project,
       env: {
@@ -44,19 +44,22 @@ export class Server {
         ...(major === 1 && { OPENCODE_CONFIG: this.configFile }),
       },
       detached: true,
-      stdio: ["ignore", "pipe", stderr],
+      stdio: ["ignore", ...output],
     })
-    fs.closeSync(stderr)
+    output.forEach((descriptor) => fs.closeSync(descriptor))
     this.process.unref()
-    this.origin = new Promise((resolve, reject) => {
-      createInterface(this.process.stdout!).on("line", (line) => {
-        const origin = /http:\/\/127\.0\.0\.1:\d+/.exec(line)?.[0]
-        if (origin) resolve(origin)
-      })
-      this.process.once("error", reject).once("exit", () => reject(new Error("opencode serve ended as it started")))
-    })
+    this.origin = this.announcedIn(stdoutFile)
     // A scenario that fails before its first request never awaits this.
     this.origin.catch(() => {})
+  }
+
+  private async announcedIn(stdoutFile: string) {
+    while (this.isRunning) {
+      const origin = /http:\/\/127\.0\.0\.1:\d+(?=\D)/.exec(fs.readFileSync(stdoutFile, "utf8"))?.[0]
+      if (origin) return origin
+      await Bun.sleep(25)
+    }
+    throw new Error("opencode serve ended before it listened")
   }
 
   get isRunning() {
