@@ -26,9 +26,19 @@ function checker(root: string) {
   const rules = async () => [{ action: "*", resource: "*", effect: "allow" as const }]
   return (outcome: string, tool: string, given: string, args = {}) =>
     async () => {
-      const call = { tool, args, key: "filePath", given, rules, waitFor: async () => {}, wasRead: () => true }
+      const call = {
+        tool,
+        args,
+        key: "filePath",
+        given,
+        wasStopped: false,
+        rules,
+        waitFor: async () => {},
+        seen: () => undefined,
+      }
       const verdict = await checkCall(call, tools)
-      if (verdict.outcome !== outcome) throw new Error(`${given} was ${verdict.outcome}, not ${outcome}`)
+      const got = verdict.outcome === "refused" ? "refused" : verdict.kinds.length ? "repaired" : "unchanged"
+      if (got !== outcome) throw new Error(`${given} was ${got}, not ${outcome}`)
     }
 }
 
@@ -41,17 +51,17 @@ async function edits(root: string) {
       let count = 0
       while (text.length < megabytes * 1e6) text += lineOf(count++)
       fs.writeFileSync(
-        path.join(root, "a.js"),
+        path.join(root, "a.text"),
         text + (name.includes("CRLF") ? ENDING.replaceAll("\n", "\r\n") : ENDING),
       )
       const edit = (outcome: string, oldString: string) =>
-        check(outcome, "edit", "a.js", { oldString, newString: oldString.replace("row", "next") })
+        check(outcome, "edit", "a.text", { oldString, newString: oldString.replace("row", "next") })
       const lines = [3, 2, 1].map((back) => lineOf(count - back).replace("\r", "")).join("")
       const [reading, ...times] = await race(
         megabytes === 1 ? 21 : 5,
-        () => fs.readFileSync(path.join(root, "a.js"), "utf8"),
+        () => fs.readFileSync(path.join(root, "a.text"), "utf8"),
         edit("unchanged", lines + ENDING),
-        edit("mended", (lines + ENDING).replace(/^ {4}/gm, "")),
+        edit("repaired", (lines + ENDING).replace(/^ {4}/gm, "")),
         edit("refused", `${lines}    row = value\n`),
       )
       const [exact, dedented, miss] = times.map((time) => `${time.toFixed(1)} ms, ${(time / reading).toFixed(1)}x`)
@@ -74,11 +84,11 @@ async function paths(root: string) {
   const [right, rerooted, searched] = await race(
     5,
     check("unchanged", "read", "p7/d7/f7.ts"),
-    check("mended", "read", "/workspace/p7/d7/f7.ts"),
-    check("mended", "read", "src/f7.ts"),
+    check("repaired", "read", "/workspace/p7/d7/f7.ts"),
+    check("repaired", "read", "f7.ts"),
   )
   console.log("A path in a project of 100,000 files, in ms")
-  console.table({ right: right.toFixed(2), "wrong root": rerooted.toFixed(2), "wrong folder": searched.toFixed(0) })
+  console.table({ right: right.toFixed(2), "wrong root": rerooted.toFixed(2), "no folders": searched.toFixed(0) })
 }
 
 export async function run() {

@@ -60,8 +60,8 @@ const toLf = (text: string) => withoutBom(text).replaceAll("\r\n", "\n")
 for (const repository of positionals) {
   for (const { id, file, before, after } of changesIn(repository)) {
     extensions.set(path.extname(file), (extensions.get(path.extname(file)) ?? 0) + 1)
-    const send = (as: string, args: Parameters<typeof apply>[0]["args"]) => {
-      const result = apply({ name: path.basename(file), before, read: before !== "", args })
+    const send = async (as: string, args: Parameters<typeof apply>[0]["args"]) => {
+      const result = await apply({ name: path.basename(file), before, read: before !== "", args })
       // OpenCode itself never adds or removes a BOM by an edit, nor removes one by a write.
       const outcome =
         typeof result !== "string"
@@ -81,15 +81,15 @@ for (const repository of positionals) {
 
     // A model writes LF, unless the line endings are what it changes.
     const isCrlf = (text: string) => text.includes("\r\n") && !/(?<!\r)\n/.test(text)
-    send("write", { content: isCrlf(before) && isCrlf(after) ? toLf(after) : after })
+    await send("write", { content: isCrlf(before) && isCrlf(after) ? toLf(after) : after })
     const copy = toLf(before) === toLf(after) ? undefined : editBetween(toLf(before), toLf(after), 1)
     if (!copy) continue
-    send("exact edit", copy)
+    await send("exact edit", copy)
     if (`${copy.oldString}${copy.newString}`.split("\n").length > MAX_BLURRED_LINES) continue
     for (const [name, blur] of Object.entries(BLURS)) {
       const blurred = blur(copy)
       const isBlurred = blurred.oldString !== blurred.newString && !toLf(before).includes(blurred.oldString)
-      if (isBlurred) send(name, blurred)
+      if (isBlurred) await send(name, blurred)
     }
   }
 }

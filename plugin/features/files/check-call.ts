@@ -1,14 +1,24 @@
 import path from "node:path"
-import { checkEdit, type EditQuirks } from "./check-edit"
-import { checkPath } from "./check-path"
-import { checkWrite } from "./check-write"
+import { readText, realPath } from "../../runtime/disk"
+import type { Log } from "../../runtime/log"
+import { checkPath, findStrayPath } from "./check-path"
+import { filesNamed, hasOtherEncoding, kindOf, list } from "./disk"
 import type { Edit } from "./edit/exact"
-import type { PathUse } from "./paths/project"
+import { isBlank, toLf } from "./lines"
+import { applyPatch, parsePatch, textsOf, type FilePatch } from "./patch-text"
+import type { Project } from "./paths/project"
 import { contains } from "./paths/segments"
-import { noteFor, refused, UNCHANGED, type MendKind, type Verdict } from "./verdict"
-import { filesNamed, kindOf, list, readText, realPath } from "./disk"
-import { Permissions, type Rule } from "./permissions"
-import { changesFile } from "../../pipeline/built-in-tools"
+import { Permissions, type PermissionRule } from "./permissions"
+import { planEdit, type EditQuirks, type Planned } from "./plan-edit"
+import { planWrite } from "./plan-write"
+import { FileChange } from "./result/change"
+import { checkResult, wouldDestroyEncoding } from "./result/check-result"
+import { findDebrisInPath } from "./result/debris"
+import { syntaxNote, wouldBreakSyntax } from "./result/syntax-error"
+import type { SeenLines } from "./seen-lines"
+import type { TouchedFile } from "./state"
+import { findNewSyntaxError } from "./syntax"
+import { notesFor, refused, stopFor, type Finding, type Refused, type RepairKind } from "./verdict"
 
 /** What differs between the majors' file tools. */
 export interface FileTools extends EditQuirks {
@@ -17,7 +27,7 @@ export interface FileTools extends EditQuirks {
   root: string
   /** The key of the path in read, edit and write. */
   pathKey: string
-  /** The edit tool looks for `oldString` first, so that its error tells a match from a miss even in a denied file. */
+  /** The edit tool looks for `oldString` before it asks for permission, so its error reveals a denied file's text. */
   matchesBeforeAsking: boolean
   resolve(given: string): string
   resourceOf(file: string): string
@@ -26,97 +36,76 @@ export interface FileTools extends EditQuirks {
 export interface FileCall {
   tool: string
   args: Record<string, unknown>
-  /** The key of the path in `args`, and the path. */
+  /** The key in `args` of the path or, for a patch, of its text; and its value. */
   key: string
   given: string
-  rules(): Promise<Rule[]>
+  /** The model has been told why this call was stopped, and has sent it again. */
+  wasStopped: boolean
+  log?: Log
+  rules(): Promise<PermissionRule[]>
   /** Resolves when earlier calls have finished with this file. */
   waitFor(file: string): Promise<void>
-  wasRead(file: string): boolean
+  seen(file: string): SeenLines | undefined
 }
 
-export type CallVerdict = Verdict<{
-  /** The arguments that change. */
-  changes: Record<string, unknown>
-  file: string
-  note: string | undefined
-  endings: string | undefined
-}>
+export interface Admitted {
+  outcome: "admitted"
+  /** Empty if the call runs as it was sent. */
+  kinds: RepairKind[]
+  /** The arguments that the repairs replace. */
+  repairs: Record<string, unknown>
+  /** What to tell the model along with the result. */
+  notes: string[]
+  files: TouchedFile[]
+}
 
-type ContentVerdict = Verdict<{ changes: Record<string, unknown>; endings?: string }>
+/** What a call does to one file. A read or search has none of the optional fields. */
+interface Operation {
+  given: string
+  content?: string
+  edit?: Edit
+  patch?: FilePatch
+}
 
 type Access = Pick<Permissions, "effect" | "mayRead" | "isDeniedBehindLink">
 
+/** Findings that explain a syntax error better than the parser does. */
+const BREAKS_SYNTAX = new Set(["empty", "placeholder", "debris", "fence", "escapes", "read-output", "diff", "indent"])
+
 const ALLOW_ALL: Access = { effect: () => "allow", mayRead: () => true, isDeniedBehindLink: () => false }
 
-/** What a call is about. `change` is an edit, or the content of a write. */
-interface Subject {
-  target: string
-  exists: boolean
-  change: Edit | string | undefined
-}
+/** Reads what the pure checks need, as far as the permission rules allow, and joins their results. */
+export async function checkCall(call: FileCall, tools: FileTools): Promise<Admitted | Refused> {
+  const operations = operationsOf(call)
+  const targets = operations.map(({ given }) => tools.resolve(given))
+  if (!["glob", "grep"].includes(call.tool)) await Promise.all(targets.map((file) => call.waitFor(file)))
+  const exists = targets.some((file) => kindOf(file))
+  if (!operations.length || (exists && !operations.some(isChange))) return admitted(targets.map((file) => ({ file })))
 
-export async function checkCall(call: FileCall, tools: FileTools): Promise<CallVerdict> {
-  const { tool, args, given } = call
-  const target = tools.resolve(given)
-  const content = tool === "write" && typeof args.content === "string" ? args.content : undefined
-  const change = tool === "edit" && isEdit(args) ? args : content
-  const isChange = changesFile(tool)
-  if (isChange && change === undefined) return UNCHANGED
-  if (isChange || tool === "read") await call.waitFor(target)
-  const exists = kindOf(target) !== undefined
-  if (exists && !isChange) return UNCHANGED
-
-  const checkUnder = (permissions: Access) => check(call, { target, exists, change }, permissions, tools)
-  // Asking for the rules takes longer than the check, and a new file that passes as it is shows nothing of any other.
-  if (!exists && tool === "write" && (await checkUnder(ALLOW_ALL)).outcome === "unchanged") return UNCHANGED
-  return checkUnder(permissionsFor(await call.rules(), tools))
-}
-
-/** Reads what the pure checks need, as far as the permission rules allow, and joins their verdicts. */
-async function check(
-  call: FileCall,
-  { target, exists, change }: Subject,
-  permissions: Access,
-  tools: FileTools,
-): Promise<CallVerdict> {
-  const { tool, given } = call
-  const edit = typeof change === "object" ? change : undefined
-  const isChange = change !== undefined
-  const mayRead = (file: string) => permissions.mayRead(file)
-  const isReadable = mayRead(target)
-  if (edit?.oldString && !isReadable && wouldLeak(target, permissions, tools)) {
-    return refused("denied", `The user's permission rules deny access to ${given}. Nothing was changed.`)
+  // Asking for the rules takes longer than the check, and a new file that passes reveals nothing about other files.
+  if (!exists && call.tool === "write") {
+    const verdict = await new CallCheck(call, tools, ALLOW_ALL).run(operations)
+    if (verdict.outcome !== "refused") return verdict
   }
-  const project = { ...tools, path, kindOf, list, mayRead, filesNamed: (name: string) => filesNamed(tools.root, name) }
-  const place = exists ? UNCHANGED : await checkPath(given, target, useOf(tool, edit, tools), project)
-  if (place.outcome === "refused") return place
-  const mendedPath = place.outcome === "mended" ? place.path : undefined
-  const file = mendedPath ?? target
-  if (mendedPath && (isChange || tool === "read")) await call.waitFor(file)
+  return new CallCheck(call, tools, permissionsFor(await call.rules(), tools)).run(operations)
+}
 
-  const mayCheck = isChange && (mendedPath ? mayRead(file) : isReadable) && permissions.effect("edit", file) !== "deny"
-  const verdict = mayCheck ? checkContent(change, file, call, tools) : UNCHANGED
-  if (verdict.outcome === "refused" || (verdict.outcome === "unchanged" && !mendedPath)) return verdict
+const admitted = (files: TouchedFile[]): Admitted => ({ outcome: "admitted", kinds: [], repairs: {}, notes: [], files })
 
-  const { kinds = [], changes = {}, endings } = verdict.outcome === "mended" ? verdict : {}
-  const pathKinds: MendKind[] = mendedPath ? ["path"] : []
-  return {
-    outcome: "mended",
-    kinds: [...pathKinds, ...kinds],
-    changes: mendedPath ? { ...changes, [call.key]: mendedPath } : changes,
-    file,
-    note: noteFor(kinds, mendedPath),
-    endings,
+const isChange = ({ content, edit, patch }: Operation): boolean => (content ?? edit ?? patch) !== undefined
+
+function operationsOf({ tool, args, key, given }: FileCall): Operation[] {
+  if (key === "patchText") {
+    return parsePatch(given).flatMap((patch) => (patch.action === "Delete" ? [] : { given: patch.path, patch }))
   }
+  const { content, oldString, newString, replaceAll = false } = args
+  if (tool === "write") return typeof content === "string" ? [{ given, content }] : []
+  if (tool !== "edit") return [{ given }]
+  const isValid = typeof oldString === "string" && typeof newString === "string" && typeof replaceAll === "boolean"
+  return isValid ? [{ given, edit: { oldString, newString, replaceAll } }] : []
 }
 
-function isEdit(args: Record<string, unknown>): args is Record<string, unknown> & Edit {
-  const { oldString, newString, replaceAll = false } = args
-  return typeof oldString === "string" && typeof newString === "string" && typeof replaceAll === "boolean"
-}
-
-function permissionsFor(rules: Rule[], tools: FileTools): Permissions {
+function permissionsFor(rules: PermissionRule[], tools: FileTools): Permissions {
   const { root } = tools
   // The project may itself lie behind a link, and the rules know its files by the root as OpenCode spells it.
   const underRoot = (real: string) => {
@@ -126,34 +115,135 @@ function permissionsFor(rules: Rule[], tools: FileTools): Permissions {
   return new Permissions(rules, { ...tools, path, realPath: (file) => underRoot(realPath(file)) })
 }
 
-/** Whether OpenCode's answer to an edit would say something about the text of a file that may not be read. */
-function wouldLeak(file: string, permissions: Access, { matchesBeforeAsking }: FileTools): boolean {
-  return permissions.isDeniedBehindLink(file) || (matchesBeforeAsking && permissions.effect("edit", file) === "deny")
-}
+/** One call's check, which collects the repairs and findings of each file that the call names. */
+class CallCheck {
+  private readonly verdict = admitted([])
+  private readonly findings: Finding[] = []
+  private readonly project: Project
 
-function useOf(tool: string, edit: Edit | undefined, quirks: EditQuirks): PathUse {
-  if (tool === "write" || edit?.oldString === "") return { purpose: "create" }
-  if (!edit) return { purpose: tool === "read" ? "open" : "search" }
-  const confirms = (file: string) => {
-    const text = readText(file)
-    if (text === undefined) return false
-    return checkEdit(edit, { name: path.basename(file), text, wasRead: false }, quirks).outcome !== "refused"
+  constructor(
+    private readonly call: FileCall,
+    private readonly tools: FileTools,
+    private readonly access: Access,
+  ) {
+    const mayRead = (file: string) => access.mayRead(file)
+    this.project = { ...tools, path, kindOf, list, mayRead, filesNamed: (name) => filesNamed(tools.root, name) }
   }
-  return { purpose: "open", confirms }
-}
 
-function checkContent(change: Edit | string, file: string, call: FileCall, quirks: EditQuirks): ContentVerdict {
-  // With an empty oldString, edit creates a file.
-  const isNew = (typeof change === "string" || !change.oldString) && !kindOf(file)
-  const text = isNew ? "" : readText(file)
-  if (text === undefined) return UNCHANGED
-  const textFile = { name: path.basename(file), text, wasRead: !isNew && call.wasRead(file) }
-  if (typeof change === "string" || isNew) {
-    const [key, content] = typeof change === "string" ? ["content", change] : ["newString", change.newString]
-    const verdict = checkWrite(content, textFile)
-    return verdict.outcome === "mended" ? { ...verdict, changes: { [key]: verdict.content } } : verdict
+  async run(operations: Operation[]): Promise<Admitted | Refused> {
+    const { call, tools, verdict } = this
+    for (const operation of operations) {
+      const file = await this.locate(operation)
+      if (typeof file !== "string") return file
+      const touched = { file }
+      verdict.files.push(touched)
+      // The majors differ in what a patch does to a file that it names twice.
+      const isRepeated = operations.some((other) => other !== operation && tools.resolve(other.given) === file)
+      const mayCheck = isChange(operation) && !isRepeated && this.access.effect("edit", file) !== "deny"
+      const refusal = mayCheck ? await this.checkChange(operation, touched) : undefined
+      if (refusal) return refusal
+    }
+    return stopFor(this.findings, call.wasStopped) ?? verdict
   }
-  const verdict = checkEdit(change, textFile, quirks)
-  if (verdict.outcome !== "mended") return verdict
-  return { ...verdict, changes: change.replaceAll ? { ...verdict.edit, replaceAll: false } : { ...verdict.edit } }
+
+  /** The file that the operation is about, once its path has been repaired. */
+  private async locate(operation: Operation): Promise<string | Refused> {
+    const { call, tools, access, verdict } = this
+    const { given, content, edit, patch } = operation
+    const target = tools.resolve(given)
+    if (edit?.oldString && !access.mayRead(target) && this.wouldLeak(target)) {
+      return refused("denied", `The user's permission rules deny access to ${given}. Nothing was changed.`)
+    }
+    const creates = content !== undefined || edit?.oldString === "" || patch?.action === "Add"
+    const created = patch?.moveTo ?? (creates ? given : undefined)
+    if (created !== undefined && !kindOf(tools.resolve(created))) {
+      this.report(findDebrisInPath(created) ?? findStrayPath(created, tools.resolve(created), this.project))
+    }
+    if (creates || kindOf(target)) return target
+
+    const purpose = isChange(operation) ? "edit" : call.tool === "read" ? "read" : "search"
+    const found = await checkPath(given, target, purpose, this.project)
+    if (found.outcome !== "repaired") return found.outcome === "refused" ? found : target
+    if (patch) return refused("path", `File not found: ${given}\nDid you mean ${found.path}?`)
+    verdict.kinds.push("path")
+    verdict.repairs[call.key] = found.path
+    verdict.notes.push(`the path does not exist, so ${found.path} was used`)
+    if (purpose !== "search") await call.waitFor(found.path)
+    return found.path
+  }
+
+  /** Whether OpenCode's answer to an edit would reveal something about the text of a file that may not be read. */
+  private wouldLeak(file: string): boolean {
+    const { access, tools } = this
+    return access.isDeniedBehindLink(file) || (tools.matchesBeforeAsking && access.effect("edit", file) === "deny")
+  }
+
+  private async checkChange(operation: Operation, touched: TouchedFile): Promise<Refused | undefined> {
+    const { call, verdict } = this
+    const { content, edit, patch } = operation
+    const { file } = touched
+    const name = path.basename(file)
+    const isNew = !kindOf(file)
+    const isWhole = content !== undefined || patch?.action === "Add" || (isNew && edit?.oldString === "")
+    if (isNew && !isWhole) return undefined
+    if (!isNew && !this.access.mayRead(file)) return this.checkUnreadable(operation, name, isWhole)
+
+    const text = isNew ? "" : readText(file)
+    if (text === undefined) {
+      // A write loses nothing by itself, unless it copies the replacement characters that read showed.
+      const keepsBytes = isWhole && !(content ?? patch?.body.join(""))?.includes("\uFFFD")
+      return this.report(!keepsBytes && hasOtherEncoding(file) ? wouldDestroyEncoding(name) : undefined)
+    }
+    const seen = isNew ? undefined : call.seen(file)
+    const planned = this.plan(operation, { name, text }, isNew, seen)
+    if (!planned || "outcome" in planned) return planned
+
+    const { before, after, kinds, repairs, endings } = planned
+    Object.assign(touched, { isWhole, endings, before: seen && before })
+    Object.assign(verdict.repairs, repairs)
+    verdict.kinds.push(...kinds)
+    verdict.notes.push(...notesFor(kinds))
+    if (before === after) return undefined
+    const plainEdit =
+      edit && !isNew ? { ...edit, oldString: toLf(edit.oldString), newString: toLf(edit.newString) } : undefined
+    const findings = checkResult(new FileChange(name, before, after), { isWhole, edit: plainEdit, seen })
+    this.findings.push(...findings)
+    if (!findings.some(({ kind }) => BREAKS_SYNTAX.has(kind)))
+      await this.checkSyntax(patch?.moveTo ? this.tools.resolve(patch.moveTo) : file, planned)
+    return undefined
+  }
+
+  /** A file with no text yet loses nothing by a syntax error, so it is written, with a note. */
+  private async checkSyntax(file: string, { before, after }: Planned): Promise<void> {
+    const { root } = this.tools
+    const isNew = isBlank(before)
+    if (this.call.wasStopped && !isNew) return
+    const relative = contains(path, root, file) ? path.relative(root, file) : file
+    const problem = await findNewSyntaxError(relative, isNew ? undefined : before, after, this.call.log)
+    if (problem && isNew) this.verdict.notes.push(syntaxNote(path.basename(file), problem))
+    else if (problem) this.report(wouldBreakSyntax(path.basename(file), after, problem))
+  }
+
+  private plan(
+    { content, edit, patch }: Operation,
+    file: { name: string; text: string },
+    isNew: boolean,
+    seen: SeenLines | undefined,
+  ): Planned | Refused | undefined {
+    if (edit && !isNew) return planEdit(edit, file, this.tools)
+    if (!patch) return planWrite(content ?? edit?.newString ?? "", file, seen?.wasRead ?? false)
+    const before = toLf(file.text)
+    const after = applyPatch(patch, before)
+    return after === undefined ? undefined : { before, after, kinds: [] }
+  }
+
+  /** Without reading the file, checks what shows in the call's own texts. */
+  private checkUnreadable({ content, edit, patch }: Operation, name: string, isWhole: boolean): undefined {
+    const [before, after] = patch ? textsOf(patch) : [edit?.oldString ?? "", content ?? edit?.newString ?? ""]
+    this.findings.push(...checkResult(new FileChange(name, toLf(before), toLf(after)), { isWhole, isHidden: true }))
+  }
+
+  private report(finding: Finding | undefined): undefined {
+    if (finding) this.findings.push(finding)
+  }
 }

@@ -1,8 +1,9 @@
-import { compare, toCrlf } from "./lines"
+import { compare } from "../../runtime/line-diff"
+import { toCrlf } from "./lines"
 
 export const hasBareLf = (text: string): boolean => /(?:^|[^\r])\n/.test(text)
 
-/** `next`, which has LF, with the endings of `file`. A new line ends like the one that it replaces or follows. */
+/** Gives `next`, which has LF, the line endings of `file`. A new line ends like the one that it replaces or follows. */
 export function withEndingsOf(file: string, next: string): string {
   if (!hasBareLf(file)) return toCrlf(next)
   const endings = file.match(/\r?\n/g) ?? []
@@ -10,8 +11,8 @@ export function withEndingsOf(file: string, next: string): string {
   const ended = compare(file.split(/\r?\n/), lines).flatMap(({ oldStart, oldEnd, newStart, newEnd }) =>
     lines.slice(newStart, newEnd).map((line, index) => {
       if (newStart + index === lines.length - 1) return line
-      const model = Math.min(oldStart + index, oldEnd - 1, endings.length - 1)
-      return line + endings[Math.max(model, 0)]
+      const source = Math.min(oldStart + index, oldEnd - 1, endings.length - 1)
+      return line + endings[Math.max(source, 0)]
     }),
   )
   return ended.join("")

@@ -1,27 +1,15 @@
-import { diffArrays } from "diff"
+import { commonEnds } from "../../runtime/line-diff"
 
-/** A stretch of two lists: the same in both, or items that gave way to others. Ends are exclusive. */
-export interface Stretch {
-  isSame: boolean
-  oldStart: number
-  oldEnd: number
-  newStart: number
-  newEnd: number
-}
-
-// The diff is quadratic in this. Past it, all that lies between the common ends is one change.
-const MAX_EDIT_LENGTH = 1000
+const BLOCK = 4096
+const MAX_SHOWN_LENGTH = 240
 
 export const toLf = (text: string): string => (text.includes("\r") ? text.replaceAll("\r\n", "\n") : text)
-// One character is found faster than two.
-export const hasCrlf = (text: string): boolean => text.includes("\r") && text.includes("\r\n")
 export const toCrlf = (text: string): string => text.replaceAll("\n", "\r\n")
 export const isBlank = (text: string): boolean => !/\S/.test(text)
 export const indentOf = (line: string): string => line.slice(0, line.length - line.trimStart().length)
 export const trailingSpaceOf = (line: string): string => line.slice(line.trimEnd().length)
-export const wordsOf = (text: string): string[] => text.match(/[\p{L}\p{N}_]+/gu) ?? []
 
-/** The lines that hold something, trimmed. */
+/** The lines that are not blank, trimmed. */
 export function filledLines(text: string): string[] {
   return text.split("\n").flatMap((line) => line.trim() || [])
 }
@@ -43,7 +31,7 @@ export function lineEnd(text: string, offset: number, below = 0): number {
   return end
 }
 
-/** The line number, from 1, of each offset. They must be in order. */
+/** The line number, from 1, of each offset. The offsets must be in ascending order. */
 export function lineNumbers(text: string, offsets: number[]): number[] {
   let line = 1
   let next = text.indexOf("\n")
@@ -51,40 +39,6 @@ export function lineNumbers(text: string, offsets: number[]): number[] {
     for (; next >= 0 && next < offset; line++) next = text.indexOf("\n", next + 1)
     return line
   })
-}
-
-/** How many items two lists or strings share at their start, and then at their end. */
-export function commonEnds(a: ArrayLike<string>, b: ArrayLike<string>): [head: number, tail: number] {
-  const shorter = Math.min(a.length, b.length)
-  let head = 0
-  while (head < shorter && a[head] === b[head]) head++
-  let tail = 0
-  while (head + tail < shorter && a[a.length - 1 - tail] === b[b.length - 1 - tail]) tail++
-  return [head, tail]
-}
-
-export function compare(before: string[], after: string[]): Stretch[] {
-  const [head, tail] = commonEnds(before, after)
-  const removed = before.slice(head, before.length - tail)
-  const added = after.slice(head, after.length - tail)
-  const stretches: Stretch[] = []
-  const extend = (isSame: boolean, oldCount: number, newCount: number) => {
-    if (!oldCount && !newCount) return
-    const last = stretches.at(-1)
-    const { oldEnd: oldStart = 0, newEnd: newStart = 0 } = last ?? {}
-    const ends = { oldEnd: oldStart + oldCount, newEnd: newStart + newCount }
-    if (last?.isSame === isSame) Object.assign(last, ends)
-    else stretches.push({ isSame, oldStart, newStart, ...ends })
-  }
-
-  extend(true, head, head)
-  const parts = diffArrays(removed, added, { maxEditLength: MAX_EDIT_LENGTH })
-  if (!parts) extend(false, removed.length, added.length)
-  for (const part of parts ?? []) {
-    extend(!part.added && !part.removed, part.added ? 0 : part.count, part.removed ? 0 : part.count)
-  }
-  extend(true, tail, tail)
-  return stretches
 }
 
 /** The share of their words that two texts have in common, from 0 to 1. */
@@ -99,4 +53,25 @@ export function similarity(a: string[], b: string[]): number {
     shared++
   }
   return shared && (2 * shared) / (a.length + b.length)
+}
+
+/** How many characters two texts share at their start, and then at their end. Whole blocks are compared first, for speed. */
+export function commonTextEnds(a: string, b: string): [head: number, tail: number] {
+  const shorter = Math.min(a.length, b.length)
+  let [head, tail] = [0, 0]
+  while (head + BLOCK <= shorter && a.slice(head, head + BLOCK) === b.slice(head, head + BLOCK)) head += BLOCK
+  const lastBlock = (text: string) => text.slice(-tail - BLOCK, text.length - tail)
+  while (head + tail + BLOCK <= shorter && lastBlock(a) === lastBlock(b)) tail += BLOCK
+  const [moreHead, moreTail] = commonEnds(a.slice(head, a.length - tail), b.slice(head, b.length - tail))
+  return [head + moreHead, tail + moreTail]
+}
+
+/** A line with its number, for a message. Of a very long line, only the part around `column` is shown. */
+export function showLine(number: number, line: string, column = 0): string {
+  const from = line.length > MAX_SHOWN_LENGTH ? Math.max(0, column - MAX_SHOWN_LENGTH / 2) : 0
+  return `${number}: ${from ? "…" : ""}${clip(line.slice(from))}`
+}
+
+export function clip(line: string): string {
+  return line.length > MAX_SHOWN_LENGTH ? `${line.slice(0, MAX_SHOWN_LENGTH)}…` : line
 }

@@ -3,7 +3,7 @@ import { contains } from "./paths/segments"
 
 export type Effect = "allow" | "ask" | "deny"
 
-export interface Rule {
+export interface PermissionRule {
   action: string
   resource: string
   effect: Effect
@@ -22,11 +22,11 @@ export interface Scope {
 /** OpenCode's permission rules for files. What the user has approved on top of them is not known here. */
 export class Permissions {
   constructor(
-    private readonly rules: Rule[],
+    private readonly rules: PermissionRule[],
     private readonly scope: Scope,
   ) {}
 
-  /** The rules' answer for this spelling of the path. */
+  /** What the rules say for the path as it is spelled, without following links. */
   effect(action: "read" | "edit", file: string): Effect {
     return this.evaluate(action, this.scope.resourceOf(file))
   }

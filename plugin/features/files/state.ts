@@ -1,31 +1,47 @@
 import type { Slot } from "../../pipeline/session"
+import type { SeenLines } from "./seen-lines"
 
 interface Signal {
   promise: Promise<void>
   resolve(): void
 }
 
-/** A call that names a file, from its check to its result. */
+/** A file that a running call reads or may change. */
+export interface TouchedFile {
+  file: string
+  /** Its text before the call, if the call changes only a part of it. */
+  before?: string
+  /** The call replaces the whole file. */
+  isWhole?: boolean
+  /** The text with the line endings that the file should be left with. */
+  endings?: string
+}
+
+/** A call on files, from its check to its result. */
 export interface RunningFileCall {
   id: string
   tool: string
-  file: string
+  files: TouchedFile[]
   checked: Signal
   ended: Signal
+  /** What identifies the call when it is sent again. */
+  key?: string
   /** The line that follows its result. */
   note?: string
-  /** The file's text with the line endings that it should be left with. */
-  endings?: string
 }
 
 /** What the file guard remembers of a session. */
 export class FileState implements Slot {
   /** The latest reply's calls on files that have not ended yet. */
-  fileCalls: RunningFileCall[] = []
-  /** The files that the model has been shown with line numbers. */
-  readonly filesRead = new Set<string>()
+  running: RunningFileCall[] = []
+  /** By real path, the least recently used first. */
+  readonly seen = new Map<string, SeenLines>()
+  /** The step at which each call was stopped. It goes through in a later step, once the model has seen why. */
+  readonly stopped = new Map<string, number>()
+  step = 0
 
   onStep(): void {
-    this.fileCalls = []
+    this.running = []
+    this.step++
   }
 }

@@ -1,11 +1,11 @@
 import path from "node:path"
 import type { PluginInput } from "@opencode-ai/plugin"
 import { FileGuard } from "../../features/files/guard"
-import type { Effect, Rule } from "../../features/files/permissions"
+import type { Effect, PermissionRule } from "../../features/files/permissions"
 import type { Feature } from "./mount"
 
 /** The rules as the server gives them. The types of its client still describe an older form. */
-interface Ruled {
+interface WithPermissions {
   name?: string
   permission?: { permission: string; pattern: string; action: Effect }[]
 }
@@ -33,7 +33,7 @@ export const files: Feature = (runtime, { client, directory, worktree }, pipelin
       if (changes) Object.assign(args, changes)
     },
     async "tool.execute.after"({ sessionID, callID }, result) {
-      const note = guard.succeeded(pipeline.session(sessionID), callID)
+      const note = guard.succeeded(pipeline.session(sessionID), callID, () => result.output)
       if (note) result.output += `\n\n${note}`
     },
     async event({ event }) {
@@ -45,12 +45,12 @@ export const files: Feature = (runtime, { client, directory, worktree }, pipelin
   }
 }
 
-function ruleReader(client: PluginInput["client"]): (sessionID: string, agent?: string) => Promise<Rule[]> {
+function ruleReader(client: PluginInput["client"]): (sessionID: string, agent?: string) => Promise<PermissionRule[]> {
   // A change of config starts the plugin anew, so the agents are read once.
-  let agents: Ruled[] | undefined
+  let agents: WithPermissions[] | undefined
   return async (id, name) => {
-    agents ??= (await client.app.agents({ throwOnError: true })).data as unknown as Ruled[]
-    const session = (await client.session.get({ path: { id }, throwOnError: true })).data as Ruled
+    agents ??= (await client.app.agents({ throwOnError: true })).data as unknown as WithPermissions[]
+    const session = (await client.session.get({ path: { id }, throwOnError: true })).data as WithPermissions
     const agent = agents.find((each) => each.name === name)
     if (!agent?.permission) throw new ReferenceError("the agent's rules are unknown")
     const rules = [...agent.permission, ...(session.permission ?? [])]

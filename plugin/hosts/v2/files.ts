@@ -2,11 +2,11 @@ import os from "node:os"
 import path from "node:path"
 import { contains } from "../../features/files/paths/segments"
 import { isRecord } from "../../runtime/json-schema"
-import { FileGuard } from "../../features/files/guard"
+import { CHANGING_TOOLS, FileGuard } from "../../features/files/guard"
 import type { Feature } from "./mount"
 import type { Slot } from "../../pipeline/session"
 
-/** Spares a search of the whole history at each step, while it is known to hold no refusal that quotes a file. */
+/** Remembers whether the history may hold a refusal that quotes a file, to save searching it at every step. */
 class QuotedLines implements Slot {
   mayBeInHistory = true
 
@@ -60,7 +60,7 @@ export const files: Feature = async (runtime, { location, agent, session, tool }
     state.mayBeInHistory = false
     for (const { content } of messages) {
       for (const { name, result } of content) {
-        if (name !== "edit" || result?.type !== "error" || !isRecord(result.value)) continue
+        if (!CHANGING_TOOLS.has(name ?? "") || result?.type !== "error" || !isRecord(result.value)) continue
         const { error } = result.value
         const message = isRecord(error) && error.type === "unknown" && error.message
         if (typeof message !== "string" || !/^\d+: /m.test(message)) continue
@@ -73,9 +73,14 @@ export const files: Feature = async (runtime, { location, agent, session, tool }
   await tool.hook("execute.after", (call) => {
     const state = pipeline.session(call.sessionID)
     if (call.status === "error") return guard.failed(state, call.id)
-    const note = guard.succeeded(state, call.id)
     const { content } = call.result
+    const note = guard.succeeded(state, call.id, () => textOf(content))
     if (note && Array.isArray(content))
       call.result = { ...call.result, content: [...content, { type: "text", text: `\n\n${note}` }] }
   })
+}
+
+function textOf(content: unknown): string {
+  const parts: unknown[] = Array.isArray(content) ? content : [{ text: content }]
+  return parts.map((part) => (isRecord(part) && typeof part.text === "string" ? part.text : "")).join("\n")
 }

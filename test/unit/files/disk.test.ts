@@ -3,8 +3,8 @@ import { execFileSync } from "node:child_process"
 import fs from "node:fs"
 import os from "node:os"
 import path from "node:path"
-import { checkCall } from "../../../plugin/features/files/check-call"
-import { filesNamed, readText, restoreEndings } from "../../../plugin/features/files/disk"
+import { filesNamed, restoreEndings } from "../../../plugin/features/files/disk"
+import { readText } from "../../../plugin/runtime/disk"
 import { FileGuard } from "../../../plugin/features/files/guard"
 import { createRuntime } from "../../../plugin/runtime/runtime"
 import { Pipeline } from "../../../plugin/pipeline/pipeline"
@@ -45,19 +45,6 @@ test("a search by name takes the name literally, and follows the ignore rules of
   put("project/.gitignore", "b\nnode_modules\n")
   execFileSync("git", ["init", "--quiet"], { cwd: project })
   expect(await found()).toEqual(["a"])
-})
-
-test("an edit that creates a file is checked as a write", async () => {
-  const tools = { root, directory: root, resolve: (given: string) => given, resourceOf: (file: string) => file }
-  const call = {
-    tool: "edit",
-    args: { oldString: "", newString: "```py\nx = 1\n```\n" },
-    given: path.join(root, "new.py"),
-    rules: async () => [{ action: "*", resource: "*", effect: "allow" }],
-    waitFor: async () => {},
-    wasRead: () => false,
-  }
-  expect(await checkCall(call as any, tools as any)).toMatchObject({ changes: { newString: "x = 1\n" } })
 })
 
 test("a call goes on as it came when the guard itself fails", async () => {

@@ -58,17 +58,17 @@ const changes = fc
   })
   .filter(({ copy }) => copy !== undefined)
 
-test("an exact edit lands byte for byte", () => {
-  const property = fc.property(changes, ({ before, after, copy }) => {
-    expect(apply({ name: "a.js", before, read: true, args: copy! })).toBe(after)
+test("an exact edit lands byte for byte", async () => {
+  const property = fc.asyncProperty(changes, async ({ before, after, copy }) => {
+    expect(await apply({ name: "a.text", before, read: true, args: copy! })).toBe(after)
   })
-  fc.assert(property, settings)
+  await fc.assert(property, settings)
 })
 
-test("a blurred edit gives the bytes of the exact one, or a refusal", () => {
+test("a blurred edit gives the bytes of the exact one, or a refusal", async () => {
   const outcomes: boolean[] = []
   const blurs = fc.subarray(Object.keys(BLURS), { minLength: 1, maxLength: 2 })
-  const property = fc.property(changes, blurs, ({ text, before, after, copy }, names) => {
+  const property = fc.asyncProperty(changes, blurs, async ({ text, before, after, copy }, names) => {
     let args = copy!
     for (const name of names) {
       const { oldString } = args
@@ -76,17 +76,17 @@ test("a blurred edit gives the bytes of the exact one, or a refusal", () => {
       // A copy that the file holds as it is, perhaps from the middle of a line, is an exact edit that says something else.
       fc.pre(args.oldString !== oldString && !text.includes(args.oldString))
     }
-    const result = apply({ name: "a.js", before, read: true, args })
+    const result = await apply({ name: "a.text", before, read: true, args })
     outcomes.push(typeof result === "string")
     if (typeof result === "string") expect(result).toBe(after)
   })
-  fc.assert(property, settings)
+  await fc.assert(property, settings)
   expect(outcomes.filter(Boolean).length / outcomes.length).toBeGreaterThan(0.75)
 })
 
-test("in a long file, only the lines around a change are handed over", () => {
+test("in a long file, only the lines around a change are handed over", async () => {
   const lines = Array.from({ length: 3000 }, (_, index) => `line ${index}`)
-  const property = fc.property(fc.nat(2999), fc.nat(2), fc.nat(2), (at, removed, added) => {
+  const property = fc.asyncProperty(fc.nat(2999), fc.nat(2), fc.nat(2), async (at, removed, added) => {
     const [before, after] = [lines, lines.toSpliced(at, removed, ...Array(added).fill("new"))].map((each) =>
       each.join("\n"),
     )
@@ -94,29 +94,37 @@ test("in a long file, only the lines around a change are handed over", () => {
     expect(before.split(oldString).join(newString) === after).toBe(true)
     expect(oldString.length).toBeLessThan(100)
   })
-  fc.assert(property, { ...settings, numRuns: 100 })
+  await fc.assert(property, { ...settings, numRuns: 100 })
 })
 
-test("an edit that misquotes a word never lands", () => {
-  const property = fc.property(changes, fc.constantFrom(...Object.values(BLURS)), ({ before, copy }, blur) => {
-    const oldString = copy!.oldString.replace(/[a-z]+/, "$&q")
-    fc.pre(oldString !== copy!.oldString)
-    const args = blur({ ...copy!, oldString })
-    expect(apply({ name: "a.js", before, read: true, args })).toMatchObject({ outcome: "refused" })
-  })
-  fc.assert(property, settings)
+test("an edit that misquotes a word never lands", async () => {
+  const property = fc.asyncProperty(
+    changes,
+    fc.constantFrom(...Object.values(BLURS)),
+    async ({ before, copy }, blur) => {
+      const oldString = copy!.oldString.replace(/[a-z]+/, "$&q")
+      fc.pre(oldString !== copy!.oldString)
+      const args = blur({ ...copy!, oldString })
+      expect(await apply({ name: "a.text", before, read: true, args })).toMatchObject({ outcome: "refused" })
+    },
+  )
+  await fc.assert(property, settings)
 })
 
-test("any strings get a verdict, and a file of mixed endings keeps those of the lines that stay", () => {
+test("any strings get a verdict, and a file of mixed endings keeps those of the lines that stay", async () => {
   const text = fc.string({
     unit: fc.constantFrom("a", "b", " ", "\t", "\n", "\r\n", "\\n", '"', "“", "1: ", "$$", "..."),
     maxLength: 12,
   })
-  const property = fc.property(text, text, text, (middle, oldString, newString) => {
+  const property = fc.asyncProperty(text, text, text, async (middle, oldString, newString) => {
     fc.pre(oldString.trim() !== "" && oldString.replaceAll("\r", "") !== newString.replaceAll("\r", ""))
-    const result = apply({ name: "a.txt", before: `<\r\n<<\n|${middle}|\n>>\r\n>\n`, args: { oldString, newString } })
+    const result = await apply({
+      name: "a.txt",
+      before: `<\r\n<<\n|${middle}|\n>>\r\n>\n`,
+      args: { oldString, newString },
+    })
     if (typeof result === "string") expect(result).toMatch(/^<\r\n<<\n[^]*>>\r\n>\n$/)
     else expect(result.message).not.toContain("undefined")
   })
-  fc.assert(property, settings)
+  await fc.assert(property, settings)
 })

@@ -1,14 +1,15 @@
-import { compare, isBlank, lineEnd, lineNumbers, lineStart, wordsOf } from "../lines"
+import { compare } from "../../../runtime/line-diff"
+import { wordsOf } from "../../../runtime/words"
+import { clip, isBlank, lineEnd, lineNumbers, lineStart, showLine } from "../lines"
 import { refused, type Refused } from "../verdict"
 import { findNearest, type Nearest } from "./nearest"
-import { findPlaces } from "./places"
-import type { Reading } from "./readings"
+import { findMatches } from "./matches"
+import type { Interpretation } from "./interpretations"
 import { occurrences, type Search } from "./search"
 
 export const MAX_LISTED = 10
 const MAX_SHOWN_LINES = 24
-const MAX_SHOWN_LENGTH = 240
-/** Lines beyond the copy's length in which to look for its ends, in case it left some out. */
+/** How many extra lines are compared above and below, in case `oldString` left some out. */
 const SLACK = 3
 
 const COPY_EXACTLY = "Send the edit again, with oldString copied exactly from these lines, without their numbers."
@@ -23,7 +24,7 @@ export function explainAmbiguous(text: string, starts: number[], name: string): 
     const number = numbers[index] ?? 1
     const lines = text.slice(lineStart(text, start, 1), lineEnd(text, start)).split("\n")
     const column = start - lineStart(text, start)
-    return lines.map((line, at) => numbered(number - lines.length + 1 + at, line, column)).join("\n")
+    return lines.map((line, at) => showLine(number - lines.length + 1 + at, line, column)).join("\n")
   })
   const count = starts.length > MAX_LISTED ? `more than ${MAX_LISTED}` : starts.length
   return refused(
@@ -34,26 +35,31 @@ export function explainAmbiguous(text: string, starts: number[], name: string): 
   )
 }
 
-/** The place is clear, and what should stand there is not. */
+/** For an edit whose position is clear, but whose replacement could be understood in two ways. */
 export function explainUnclear(text: string, start: number, end: number, name: string): Refused {
   const [first = 1] = lineNumbers(text, [start])
   const lines = text.slice(lineStart(text, start), lineEnd(text, Math.max(start, end - 1))).split("\n")
-  const shown = lines.slice(0, MAX_SHOWN_LINES).map((line, index) => numbered(first + index, line))
+  const shown = lines.slice(0, MAX_SHOWN_LINES).map((line, index) => showLine(first + index, line))
   return refused(
     "not-found",
     `Could not find oldString in ${name}, so nothing was changed. These lines come close, but their indentation, ` +
-      `escapes or ends differ:\n${shown.join("\n")}\n${COPY_EXACTLY} Write newString in the same way.`,
+      `spacing, punctuation or escapes differ:\n${shown.join("\n")}\n${COPY_EXACTLY} Write newString in the same way.`,
   )
 }
 
-export function explainMiss(search: Search, readings: Reading[], replaceAll: boolean, name: string): Refused {
+export function explainMiss(
+  search: Search,
+  interpretations: Interpretation[],
+  replaceAll: boolean,
+  name: string,
+): Refused {
   const opening = `Could not find oldString in ${name}, so nothing was changed.`
-  const [nearest] = readings
+  const [nearest] = interpretations
     .flatMap(({ oldString }) => findNearest(search, oldString) ?? [])
     .sort((a, b) => b.score - a.score)
   const retry = replaceAll ? `${COPY_EXACTLY} ${ONE_PLACE}` : COPY_EXACTLY
   const shown = nearest && `The nearest lines are:\n${describe(search.text, nearest)}\n`
-  const applied = findApplied(search, readings, nearest)
+  const applied = findApplied(search, interpretations, nearest)
   if (applied === undefined) {
     return refused(
       "not-found",
@@ -65,23 +71,27 @@ export function explainMiss(search: Search, readings: Reading[], replaceAll: boo
   return refused("already-applied", `${opening} ${advice}${shown ? ` ${shown}If it is another change: ${retry}` : ""}`)
 }
 
-/** Where `newString` already stands. A short one counts only at the place that `oldString` resembles. */
-function findApplied(search: Search, readings: Reading[], nearest: Nearest | undefined): number | undefined {
-  for (const { oldString, newString = "" } of readings) {
+/** Where the file already has `newString`. A short one counts only near the lines that resemble `oldString`. */
+function findApplied(
+  search: Search,
+  interpretations: Interpretation[],
+  nearest: Nearest | undefined,
+): number | undefined {
+  for (const { oldString, newString = "" } of interpretations) {
     if (!wordsOf(newString).length) continue
     const exact = occurrences(search.text, newString, MAX_LISTED)
-    const starts = exact.length ? exact : findPlaces(search, newString).places.map(({ start }) => start)
+    const starts = exact.length ? exact : findMatches(search, newString).matches.map(({ start }) => start)
     const near = starts.find((start) => nearest && start <= nearest.end && start + newString.length >= nearest.start)
     const found = near ?? (starts.length === 1 && newString.trim().length >= 8 ? starts[0] : undefined)
     if (found === undefined) continue
-    // What a removal keeps is there both before and after it.
+    // If the edit only removes text, newString is in the file either way. It was applied only if that text is gone.
     const removed = oldString.includes(newString) ? findNearest(search, oldString.replace(newString, "")) : undefined
     if (!removed || Math.abs(removed.start - found) > 2 * oldString.length) return found
   }
   return undefined
 }
 
-/** The real lines, and how the copy departs from them. */
+/** Shows the file's lines, and says how `oldString` differs from them. */
 function describe(text: string, { start, end, copied }: Nearest): string {
   const top = lineStart(text, start, SLACK)
   const [first = 1] = lineNumbers(text, [top])
@@ -90,7 +100,7 @@ function describe(text: string, { start, end, copied }: Nearest): string {
     .replace(/\n$/, "")
     .split("\n")
   const trimmed = (all: string[]) => all.map((line) => line.trim())
-  // The mark after the real lines keeps the copy's last from being paired with a far brace.
+  // The extra item stops the diff from pairing the last line of oldString with a distant closing brace.
   const stretches = compare([...trimmed(lines), "\n"], trimmed(copied))
 
   const shown: number[] = []
@@ -100,11 +110,11 @@ function describe(text: string, { start, end, copied }: Nearest): string {
   if (!stretches.some(({ isSame, oldStart }) => isSame && !isBlank(lines[oldStart] ?? ""))) {
     const above = text.slice(top, start).split("\n").length - 1
     wrong.push(...range(above, Math.min(lines.length, above + copied.length)))
-    // A copy with no line right is a guess, and what it is after may stand beside the lines that it resembles.
+    // No line is right, so the model guessed. What it wants may be next to the similar lines, so show those too.
     shown.push(...lines.keys())
   } else {
     stretches.forEach(({ isSame, oldStart, oldEnd, newStart, newEnd }, index) => {
-      // At the edges, the file goes on where the copy does not.
+      // The extra lines above and below are not mistakes of oldString.
       const count = newEnd - newStart
       const from = index === 0 ? Math.max(oldStart, oldEnd - count) : oldStart
       const to = index === stretches.length - 1 ? Math.min(lines.length, oldStart + count) : oldEnd
@@ -116,18 +126,9 @@ function describe(text: string, { start, end, copied }: Nearest): string {
 
   const isNearFault = (index: number) => wrong.slice(0, MAX_SHOWN_LINES).some((fault) => Math.abs(fault - index) <= 1)
   const chosen = shown.length > MAX_SHOWN_LINES && wrong.length ? shown.filter(isNearFault) : shown
-  const excerpt = chosen.slice(0, MAX_SHOWN_LINES).map((index) => numbered(first + index, lines[index] ?? ""))
+  const excerpt = chosen.slice(0, MAX_SHOWN_LINES).map((index) => showLine(first + index, lines[index] ?? ""))
   const faults = wrong.slice(0, MAX_LISTED).map((index) => first + index)
   if (faults.length) excerpt.push(`oldString lacks or misquotes line ${faults.join(", ")}.`)
   if (invented.length) excerpt.push(`The file does not have this line there: ${clip(invented[0]?.trim() || "(blank)")}`)
   return excerpt.join("\n")
-}
-
-function numbered(number: number, line: string, column = 0): string {
-  const from = line.length > MAX_SHOWN_LENGTH ? Math.max(0, column - MAX_SHOWN_LENGTH / 2) : 0
-  return `${number}: ${from ? "…" : ""}${clip(line.slice(from))}`
-}
-
-function clip(line: string): string {
-  return line.length > MAX_SHOWN_LENGTH ? `${line.slice(0, MAX_SHOWN_LENGTH)}…` : line
 }

@@ -1,101 +1,126 @@
-import { commonEnds, indentOf, isBlank } from "../lines"
+import { indentOf, isBlank } from "../lines"
+import type { Match } from "./matches"
+import { commonStep, convertIndents, type Pair } from "./uniform-indent"
 
-/** Turns an indentation of the model's into the file's, if it has a counterpart there. */
-type Convert = (indent: string) => string | undefined
-
-/** The indentation of one line in the model's copy, and in the file. */
-export type Pair = [copied: string, real: string]
-
-interface Scale {
-  /** One level of the model's, and of the file's. */
-  from: string
-  to: string
-  /** Levels that the copy lacks. */
-  shift: number
-  convert: Convert
-}
-
-const UNITS = ["\t", "    ", "  ", "        ", "   "]
-
-export interface Evidence {
-  pairs: Pair[]
-  /** The indentations that need converting. */
-  wanted: string[]
-  /** The file's text around the place. */
+/** An edit at one loose match. `copied` and `next` are the lines of `oldString` and `newString`. */
+export interface LooseEdit {
+  match: Match
+  copied: string[]
+  next: string[]
+  /** See `originsOf`. */
+  origins: (number | undefined)[]
+  /** The file's text around the match. */
   surroundings: string
+  /** Whether indentation changes the meaning of the file, as in Python. */
+  isSignificant: boolean
 }
 
-/** The one uniform change that explains all pairs, applied to each wanted indentation. */
-export function convertIndents({ pairs, wanted, surroundings }: Evidence): Map<string, string> | undefined {
-  const [first] = pairs
-  const apply = (convert: Convert) => new Map(wanted.map((indent) => [indent, convert(indent) ?? ""]))
-  if (!first || pairs.every(([copied, real]) => copied === real)) {
-    return apply((indent) => indent)
+/** A line of `newString` that is not blank, with the indentations of the line that it comes from, if any. */
+interface NewLine {
+  indent: string
+  origin: Pair | undefined
+}
+
+const isMisquoted = ([copied, real]: Pair): boolean => copied !== real
+
+/** The indentation that each line of `newString` gets in the file, or undefined if there are two possibilities. */
+export function indentsFor(edit: LooseEdit): string[] | undefined {
+  const { match, copied, next, origins, surroundings } = edit
+  // A match that starts in the middle of a line says nothing about that line's indentation.
+  const first = match.startsLine ? 0 : 1
+  const { pairs, lines } = linesFrom(edit, first)
+  const wanted = lines.map(({ indent }) => indent)
+  /** Spreads the indentations of the lines from `start` on over `next`. The line before those follows `lead`. */
+  const spread = (indents: string[] | undefined, start = first, lead = "") => {
+    let count = 0
+    const indentAt = (line: string, at: number) =>
+      at < start ? lead + indentOf(line) : isBlank(line) ? "" : (indents?.[count++] ?? "")
+    return indents && next.map(indentAt)
   }
-  const fits = (convert: Convert) =>
-    pairs.every(([copied, real]) => convert(copied) === real) && wanted.every((each) => convert(each) !== undefined)
-  const shifted = [shiftBy(first)].find(fits)
-  const scales = UNITS.flatMap((from) => UNITS.flatMap((to) => scale(first, from, to) ?? [])).filter(({ convert }) =>
-    fits(convert),
+  const uniformFrom = (start: number) => {
+    const rest = linesFrom(edit, start)
+    const wanted = rest.lines.map(({ indent }) => indent)
+    const converted = convertIndents({ pairs: rest.pairs, wanted, surroundings })
+    return converted && wanted.map((indent) => converted.get(indent) ?? "")
+  }
+
+  const [[copiedIndent, realIndent] = ["", ""]] = pairs
+  if (!pairs.some(isMisquoted)) return spread(wanted)
+  if (mayHaveFileIndent(lines, pairs)) {
+    const agrees = lines.every(({ indent, origin }) => !origin || indent === origin[1]) && wanted[0] === realIndent
+    // Only oldString is off, unless the edit means to move the whole block to another depth. That is ruled out if the
+    // first line stays, if tabs change to spaces, or if kept lines would move deeper with no new block around them.
+    const isOtherKind = copiedIndent !== "" && realIndent !== "" && copiedIndent[0] !== realIndent[0]
+    const keepsLine = next.some((line, at) => !isBlank(line) && line.trim() === copied[origins[at] ?? -1]?.trim())
+    const stays = copiedIndent === realIndent || isOtherKind || (copiedIndent.length < realIndent.length && keepsLine)
+    return agrees && stays ? spread(wanted) : undefined
+  }
+
+  // Models often start a copy at the first word of a line, and copy the other lines with their indentation.
+  const skipsIndent = match.startsLine && !isBlank(copied[0] ?? "") && copiedIndent === "" && realIndent !== ""
+  const laterIndents = wanted.slice(1)
+  if (skipsIndent && pairs.length === 1 && laterIndents.length) {
+    if (laterIndents.every((indent) => indent.startsWith(realIndent))) return undefined
+  }
+  const isRestReal = pairs.slice(1).every(([copy, real]) => copy === real || (copy && copy[0] !== real[0]))
+  return (
+    spread(uniformFrom(first)) ??
+    (skipsIndent && pairs.length > 1 && isRestReal ? spread(uniformFrom(1), 1, realIndent) : undefined) ??
+    (edit.isSignificant ? undefined : spread(lineByLine(lines, pairs, surroundings)))
   )
-
-  const models = [...pairs.map(([copied]) => copied), ...wanted]
-  const step = smallestStep(models)
-  const unit = commonStep(surroundings) ?? (first[1].startsWith("\t") ? "\t" : undefined)
-  const byStep = scales.find(({ from, to }) => from === step && to === unit)
-  const unshifted = scales.find(({ shift, to }) => shift === 0 && (to === unit || !unit))
-  const usesTabs = (indents: string[]) => indents.some((indent) => indent.includes("\t"))
-  const isSameKind = usesTabs(models) === usesTabs([unit ?? "", ...pairs.map(([, real]) => real)])
-
-  let choices: (Convert | undefined)[]
-  if (isSameKind && shifted) choices = [byStep?.shift === 0 ? byStep.convert : shifted]
-  else if (byStep || unshifted) choices = [byStep?.convert, unshifted?.convert]
-  else choices = [shifted, ...scales.map(({ convert }) => convert)]
-
-  const [chosen, ...others] = choices.filter((convert) => convert !== undefined)
-  const isOneReading = chosen && others.every((other) => wanted.every((indent) => other(indent) === chosen(indent)))
-  return isOneReading ? apply(chosen) : undefined
 }
 
-/** The same characters are added to, or taken from, the start of every line. */
-function shiftBy([copied, real]: Pair): Convert {
-  const [shared] = commonEnds(copied.split("").reverse(), real.split("").reverse())
-  const dropped = copied.slice(0, copied.length - shared)
-  const added = real.slice(0, real.length - shared)
-  return (indent) => (indent.startsWith(dropped) ? added + indent.slice(dropped.length) : undefined)
+function linesFrom({ match, copied, next, origins }: LooseEdit, start: number): { pairs: Pair[]; lines: NewLine[] } {
+  const pairs = copied.map((line, index): Pair | undefined =>
+    index < start || isBlank(line) ? undefined : [indentOf(line), indentOf(match.lines[index] ?? "")],
+  )
+  const lines = next.flatMap((line, index) =>
+    index < start || isBlank(line) ? [] : { indent: indentOf(line), origin: pairs[origins[index] ?? -1] },
+  )
+  return { pairs: pairs.filter((pair) => pair !== undefined), lines }
 }
 
-/** Each level is spelled differently. Spaces that are left over align something, and stay. */
-function scale([copied, real]: Pair, from: string, to: string): Scale | undefined {
-  if (from === to) return undefined
-  const shift = levels(real, to) - levels(copied, from)
-  const convert: Convert = (indent) => {
-    const count = levels(indent, from)
-    const rest = indent.slice(count * from.length)
-    return count + shift < 0 || rest.includes("\t") ? undefined : to.repeat(count + shift) + rest
-  }
-  return { from, to, shift, convert }
+/**
+ * Whether some line of `newString` has the file's indentation where `oldString` misquoted it, so that converting it
+ * would indent it twice. A line that the edit wraps in a new block can have that indentation by chance, and is exempt.
+ */
+function mayHaveFileIndent(lines: NewLine[], pairs: Pair[]): boolean {
+  const copiedIndents = new Set(pairs.map(([copied]) => copied))
+  const misquoted = new Map(pairs.filter(isMisquoted).map((pair) => [pair[1], pair]))
+  const parents: NewLine[] = []
+  return lines.some((line, index) => {
+    const { indent, origin } = line
+    while ((parents.at(-1)?.indent.length ?? -1) >= indent.length) parents.pop()
+    const parent = parents.at(-1)
+    parents.push(line)
+
+    const pair = origin ?? (index === 0 ? pairs[0] : misquoted.get(indent))
+    if (!pair || !isMisquoted(pair) || indent !== pair[1]) return false
+    const copiedWidth = pair[0].length
+    const isUnderSameParent = origin !== undefined && parent?.indent === parent?.origin?.[0]
+    const isWrapped = parent && parent.indent.length >= copiedWidth && indent.startsWith(pair[0]) && !isUnderSameParent
+    // A new line at a depth that oldString also uses follows oldString, unless it skips a level to get there.
+    const skipsLevel = parent !== undefined && copiedWidth < indent.length
+    return !isWrapped && (origin !== undefined || index === 0 || !copiedIndents.has(indent) || skipsLevel)
+  })
 }
 
-function levels(indent: string, unit: string): number {
-  let count = 0
-  while (indent.startsWith(unit, count * unit.length)) count++
-  return count
-}
-
-/** One level of these indentations. A single space only aligns, as in a block comment. */
-function smallestStep(indents: string[]): string | undefined {
-  if (indents.some((indent) => indent.includes("\t"))) return "\t"
-  const widths = [...new Set(indents.map((indent) => indent.length))].sort((a, b) => a - b)
-  const steps = widths.map((width, index) => width - (widths[index - 1] ?? width)).filter((step) => step > 1)
-  return steps.length ? " ".repeat(Math.min(...steps)) : undefined
-}
-
-/** What a text most often adds to go one level deeper. */
-function commonStep(text: string): string | undefined {
-  const indents = text.split("\n").flatMap((line) => (isBlank(line) ? [] : indentOf(line)))
-  const steps = indents.map((indent, index) => indent.slice((indents[index - 1] ?? indent).length))
-  const counts = UNITS.map((unit) => steps.filter((step) => step === unit).length)
-  const most = Math.max(...counts)
-  return most ? UNITS[counts.indexOf(most)] : undefined
+/** For unevenly misquoted lines: each kept line keeps the file's indentation, and each new one follows a neighbour. */
+function lineByLine(lines: NewLine[], pairs: Pair[], surroundings: string): string[] | undefined {
+  const unit = commonStep(surroundings)
+  const enclosing: Pair[] = []
+  let following = 0
+  const indents = lines.map(({ indent, origin }) => {
+    if (origin) following = pairs.indexOf(origin, Math.max(0, following - 1)) + 1
+    while ((enclosing.at(-1)?.[0].length ?? -1) > indent.length) enclosing.pop()
+    const above = enclosing.at(-1)
+    // Between a bracket and the inside of its block, a new line belongs to the inside, which is the deeper neighbour.
+    const neighbours = [above, pairs[following]].sort((a, b) => (b?.[1].length ?? 0) - (a?.[1].length ?? 0))
+    const isAlike = (pair: Pair | undefined) => pair?.[0] === indent
+    const known = ([origin, ...neighbours].find(isAlike) ?? pairs.find(isAlike))?.[1]
+    const real = known ?? (above && unit && above[1] + unit)
+    if (real !== undefined) enclosing.push([indent, real])
+    return real
+  })
+  return indents.every((indent) => indent !== undefined) ? indents : undefined
 }

@@ -1,78 +1,84 @@
-import { refusePlaceholder } from "../content/placeholders"
-import { hasNumberedLine } from "../content/read-output"
 import { lineNumbers, lineStart } from "../lines"
+import { hasNumberedLine } from "../read-output"
 import type { Refused } from "../verdict"
 import { carry } from "./carry"
-import { applyExact, type Edit, type Outcome } from "./exact"
+import { applyExact, type Applied, type Edit, type TextFile } from "./exact"
 import { explainAmbiguous, explainMiss, explainUnclear } from "./explain"
-import { findPlaces } from "./places"
-import { readingsOf, type Reading } from "./readings"
+import { interpretationsOf, type Interpretation } from "./interpretations"
+import { findMatches, type Match } from "./matches"
 import { Search } from "./search"
+import { differsInSubject } from "./subject"
 
-/** The edit of a file that does not hold `oldString` as it is. Both have LF. */
-export function applyLoose(edit: Required<Edit>, before: string, name: string): Outcome | Refused {
-  // A copy may end in a line break that the file's last line lacks.
-  const padding = before.endsWith("\n") ? "" : "\n"
-  const search = new Search(before + padding)
-  const readings = readingsOf(edit.oldString, edit.newString, before)
-  for (const reading of readings) {
-    const result = applyReading(search, reading, edit.replaceAll, name)
-    if (!result) continue
-    if ("outcome" in result) return result
-    return { ...result, after: () => (padding ? result.after().replace(/\n$/, "") : result.after()) }
+/** Applies an edit whose `oldString` is not in the file exactly. All texts have LF. */
+export function applyLoose(edit: Required<Edit>, { text, name }: TextFile): Applied | Refused {
+  // oldString may end in a line break that the file's last line lacks.
+  const padding = text.endsWith("\n") ? "" : "\n"
+  const search = new Search(text + padding)
+  const interpretations = interpretationsOf(edit.oldString, edit.newString, text)
+  for (const interpretation of interpretations) {
+    const result = applyInterpretation(search, interpretation, edit.replaceAll, name)
+    if (result) return padding && "after" in result ? { ...result, after: result.after.replace(/\n$/, "") } : result
   }
-  return explainMiss(search, readings, edit.replaceAll, name)
+  return explainMiss(search, interpretations, edit.replaceAll, name)
 }
 
-function applyReading(
+function applyInterpretation(
   search: Search,
-  reading: Reading,
+  interpretation: Interpretation,
   replaceAll: boolean,
   name: string,
-): Outcome | Refused | undefined {
+): Applied | Refused | undefined {
   const { text } = search
-  const { oldString, newString, line } = reading
+  const { oldString, newString, line, unescaped } = interpretation
+  const edit = newString === undefined ? undefined : { oldString, newString, replaceAll }
+  const unclear = ({ start, end }: Pick<Match, "start" | "end">) => explainUnclear(text, start, end, name)
   // Once unescaped, the strings are an edit like any other, and an exact match wins.
-  if (reading.kinds.length && line === undefined && !reading.isWholeLines && newString !== undefined) {
-    const exact = applyExact({ oldString, newString, replaceAll }, { text, name, wasRead: false })
-    if (exact) return "outcome" in exact ? exact : { ...exact, kinds: reading.kinds }
+  const mayBeExact = interpretation.kinds.length > 0 && line === undefined && !interpretation.isWholeLines
+  const exact = edit && mayBeExact ? applyExact(edit, { text, name }) : undefined
+  if (edit && exact) {
+    const start = text.indexOf(oldString)
+    if (differsInSubject(edit, oldString, unescaped)) return unclear({ start, end: start + oldString.length })
+    return "outcome" in exact ? exact : { ...exact, kinds: interpretation.kinds }
   }
 
-  const found = findPlaces(search, oldString)
-  let places = found.places.filter(({ startsLine, endsLine }) => !reading.isWholeLines || (startsLine && endsLine))
-  if (line !== undefined) {
-    // A number stands before a whole line, and tells equal lines apart.
-    places = places.filter(({ start }) => start === lineStart(text, start) || oldString.includes("\n"))
-    const numbers = lineNumbers(
-      text,
-      places.map(({ start }) => start),
-    )
-    const numbered = places.filter((_, index) => numbers[index] === line)
-    if (numbered.length === 1 && !replaceAll) places = numbered
-  }
-  const [first] = places
+  const found = findMatches(search, oldString)
+  const matches = narrow(found.matches, interpretation, text, replaceAll)
+  const [first] = matches
   if (!first) return undefined
-  const overlaps = places.some(({ start }, index) => start < (places[index - 1]?.end ?? 0))
-  if (places.length > 1 && (!replaceAll || overlaps)) {
-    return explainAmbiguous(
-      text,
-      places.map(({ start }) => start),
-      name,
-    )
-  }
+  const wrong = edit && matches.find((match) => differsInSubject(edit, match.lines.join("\n"), unescaped))
+  if (wrong) return unclear(wrong)
+  const overlaps = matches.some(({ start }, index) => start < (matches[index - 1]?.end ?? 0))
+  if (matches.length > 1 && (!replaceAll || overlaps)) return explainAmbiguous(text, matches.map(startOf), name)
   const isNumbered = line === undefined && hasNumberedLine(newString ?? "") && ![oldString, text].some(hasNumberedLine)
-  if (newString === undefined || found.isCut || isNumbered) return explainUnclear(text, first.start, first.end, name)
+  if (!edit || found.isIncomplete || isNumbered) return unclear(first)
 
-  const kinds = [...reading.kinds]
+  const kinds = [...interpretation.kinds]
   let after = ""
   let copiedUntil = 0
-  for (const place of places) {
-    const carried = carry(text, place, oldString, newString)
-    if (!carried) return explainUnclear(text, place.start, place.end, name)
-    after += text.slice(copiedUntil, place.start) + carried.text
-    copiedUntil = place.end
+  for (const match of matches) {
+    const carried = carry({ text, name }, match, edit)
+    if (!carried) return unclear(match)
+    after += text.slice(copiedUntil, match.start) + carried.text
+    copiedUntil = match.end
     kinds.push(...carried.kinds)
   }
-  const outcome: Outcome = { after: () => after + text.slice(copiedUntil), kinds: kinds.length ? kinds : ["spacing"] }
-  return refusePlaceholder(oldString, newString, name) ?? outcome
+  return { after: after + text.slice(copiedUntil), kinds: kinds.length ? kinds : ["spacing"] }
+}
+
+const startOf = ({ start }: Match): number => start
+
+/** Drops the matches that contradict what was taken off `oldString`: blank edges, or read's line numbers. */
+function narrow(
+  all: Match[],
+  { oldString, line, isWholeLines }: Interpretation,
+  text: string,
+  replaceAll: boolean,
+): Match[] {
+  if (isWholeLines) return all.filter(({ startsLine, endsLine }) => startsLine && endsLine)
+  if (line === undefined) return all
+  // A number precedes a whole line, and tells equal lines apart.
+  const matches = all.filter(({ start }) => start === lineStart(text, start) || oldString.includes("\n"))
+  const numbers = lineNumbers(text, matches.map(startOf))
+  const numbered = matches.filter((_, index) => numbers[index] === line)
+  return numbered.length === 1 && !replaceAll ? numbered : matches
 }

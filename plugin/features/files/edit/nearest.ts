@@ -1,7 +1,8 @@
-import { lineEnd, lineStart, similarity, wordsOf } from "../lines"
+import { wordsOf } from "../../../runtime/words"
+import { lineEnd, lineStart, similarity } from "../lines"
 import { isRare, type Lead, type Search } from "./search"
 
-/** The lines most like a copy that is not in the file. They are only ever shown, never edited. */
+/** The lines of the file that are most like an `oldString` that matches nowhere. They are only shown, never edited. */
 export interface Nearest {
   start: number
   end: number
@@ -59,7 +60,7 @@ function bestLead(search: Search, copied: string[], probes: string[], split = pa
     if (scored.has(lines)) continue
     scored.add(lines)
     const real = split(lines)
-    // Of two stretches with the same words, the one that starts alike.
+    // Where two candidates have the same words, prefer the one that starts with the same word.
     const score = similarity(parts, real) + (parts[0] === real[0] ? 0.01 : 0)
     if (score > (best?.score ?? MIN_SIMILARITY)) best = { start, end, copied, score }
   }

@@ -16,9 +16,5 @@ export interface Project {
   mayRead: (file: string) => boolean
 }
 
-export interface PathUse {
-  /** `create` makes a file, and `open` needs one. `search` needs a file or a directory, and is never sent elsewhere by name. */
-  purpose: "create" | "open" | "search"
-  /** Whether a file is the one that the call describes. */
-  confirms?: (file: string) => boolean
-}
+/** What a call wants of its path. `create` makes a file, `read` and `edit` need one, and `search` also takes a folder. */
+export type Purpose = "create" | "edit" | "read" | "search"

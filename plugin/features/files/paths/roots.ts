@@ -1,15 +1,18 @@
-import { commonEnds } from "../lines"
-import type { PathUse, Project } from "./project"
+import { commonEnds } from "../../../runtime/line-diff"
+import type { Project, Purpose } from "./project"
 import { contains, segments } from "./segments"
 
 /** Directories that hold people's projects, under which a model makes up a root. Others, such as /etc, are meant. */
 const HOMES = /^(?:home|users)$/i
 const WORK_AREAS = /^(?:tmp|mnt|opt|srv|root|app|workspaces?|work|code|repo|projects?)$/i
-const STOCK_ROOTS = /^(?:app|workspaces?|repo|(?:my-?|your-?)?project|testbed|code)$/i
-/** The system has these too, but a missing file in them is the project's with a slash before it. */
+/** What models call a project's root when they do not know it. */
+const GENERIC_ROOTS = /^(?:app|workspace|repo|(?:my-?|your-?)?project|testbed)$/i
+/** The system has these folders too, but a missing file in them is the project's, with a slash before it. */
 const SHARED_FOLDERS = /^(?:lib|bin)$/
-/** At the top of the file system, nobody means to create these. */
+/** Nobody means to create these at the top of the file system. */
 const SOURCE_FOLDERS = /^(?:src|tests?|spec|docs?|scripts|components|pages|public|utils)$/
+/** The most segments that an unfamiliar root may have. In a longer prefix, some are probably folders of the project. */
+const MAX_ROOT = { change: 2, changeInHome: 3, read: 4 }
 
 /** How many segments of a path exist. */
 function existingDepth(file: string, { path, kindOf, directory }: Project): number {
@@ -20,85 +23,88 @@ function existingDepth(file: string, { path, kindOf, directory }: Project): numb
   return segments(path, existing).length
 }
 
-/** Whether a path outside the project leads nowhere, as opposed to a missing file in a real place. */
-export function isMadeUp(file: string, { purpose }: PathUse, project: Project): boolean {
+/** Whether a path outside the project has an invented root, as opposed to naming a missing file in a real place. */
+export function isMadeUp(file: string, purpose: Purpose, project: Project): boolean {
   const { path, root } = project
   const parts = segments(path, file)
   const depth = existingDepth(file, project)
   if (depth === 0) return true
   // A hidden folder outside the project holds some program's settings.
   const isHidden = (part: string) => part.startsWith(".") && !segments(path, root).includes(part)
-  const slip = rootLength(parts, project)
-  if (
-    depth === parts.length ||
-    parts
-      .slice(0, slip ?? depth + 1)
-      .slice(0, parts.length - 1)
-      .some(isHidden)
-  )
+  const length = ownRootLength(parts, project)
+  if (depth === parts.length || parts.slice(0, Math.min(length ?? depth + 1, parts.length - 1)).some(isHidden))
     return false
-  if (slip !== undefined && slip > depth && (slip < parts.length || purpose !== "create")) return true
+  if (length !== undefined && length > depth && (length < parts.length || purpose !== "create")) return true
   if (depth === parts.length - 1) return false
   const [top = ""] = parts
-  if ((HOMES.test(top) && depth === 1) || lacksProjectName(file, project)) return true
+  if ((HOMES.test(top) && depth === 1) || withProjectName(file, project)) return true
   const isAboveProject = contains(path, path.join(path.parse(file).root, ...parts.slice(0, depth)), root)
   return purpose !== "create" && (isAboveProject || depth <= (HOMES.test(top) ? 2 : Number(WORK_AREAS.test(top))))
 }
 
-/** Whether a path is that of one of the project's files, but for the last segment of the root. */
-function lacksProjectName(file: string, { path, root, kindOf, mayRead }: Project): boolean {
+/** The project's file that a path names, if the path only lacks the last segment of the root. */
+function withProjectName(file: string, { path, root, kindOf, mayRead }: Project): string | undefined {
   const meant = path.join(root, path.relative(path.dirname(root), file))
-  return contains(path, path.dirname(root), file) && mayRead(meant) && kindOf(meant) === "file"
+  return contains(path, path.dirname(root), file) && mayRead(meant) && kindOf(meant) === "file" ? meant : undefined
 }
 
-/** How many of the first segments stand for the project's root: a slip away from it, or ending in its name. */
-function rootLength(parts: string[], { path, root }: Project): number | undefined {
+/** How many leading segments stand for the project's root, by being a typo of it or by ending in its name. */
+export function ownRootLength(parts: string[], { path, root }: Project): number | undefined {
   const real = segments(path, root)
-  const slips = real.filter((name, index) => name !== parts[index])
-  if (slips.length <= 2 && real.every((name, index) => isSlip(name, parts[index] ?? ""))) return real.length
+  const typos = real.filter((name, index) => name !== parts[index])
+  if (typos.length <= 2 && real.every((name, index) => isTypo(name, parts[index] ?? ""))) return real.length
   const named = parts.findIndex((part) => part.toLowerCase() === real.at(-1)?.toLowerCase())
   return named < 0 ? undefined : named + 1
 }
 
-export function looksLikeRoot(file: string, project: Project): boolean {
-  const parts = segments(project.path, file)
-  return rootLength(parts, project) !== undefined
-}
-
-/** Whether two names differ only in case, in separators, or in a stretch of two characters. */
-function isSlip(name: string, typed: string): boolean {
+/** Whether two names differ only in case, in separators, or in at most two adjacent characters. */
+function isTypo(name: string, typed: string): boolean {
   const [a = "", b = ""] = [name, typed].map((each) => each.toLowerCase().replace(/[-_. ]/g, ""))
   const [head, tail] = commonEnds(a, b)
   const longer = Math.max(a.length, b.length)
-  return longer - head - tail <= Math.min(2, Math.floor(longer / 3))
+  const isSwap =
+    a.length === b.length && longer - head - tail === 2 && a[head] === b[head + 1] && b[head] === a[head + 1]
+  return isSwap || longer - head - tail <= Math.min(2, Math.floor(longer / 3))
 }
 
-/** The ends of a path outside the project, placed inside it, the longest first. */
-export function rerooted(file: string, { purpose }: PathUse, project: Project): string[] {
-  const { path, root, directory } = project
+/**
+ * A path outside the project, with the project's root in place of one that does not exist. Where the root ends is
+ * decided from the path's folders alone, never by dropping folders until some file fits.
+ */
+export function rerooted(file: string, purpose: Purpose, project: Project): string[] {
+  const { path, root, directory, kindOf } = project
   const parts = segments(path, file)
+  const folders = purpose === "search" ? parts : parts.slice(0, -1)
   const depth = existingDepth(file, project)
-  const under = (base: string, dropped: number) => path.join(base, ...parts.slice(dropped))
-  const fewest = depth > 0 && !lacksProjectName(file, project) ? depth + 1 : depth
-  const tails = parts.flatMap((_, dropped) =>
-    dropped < fewest ? [] : [...new Set([directory, root])].map((base) => under(base, dropped)),
-  )
-  const known = rootLength(parts, project) ?? 0
-  const stock =
-    parts.slice(0, purpose === "search" ? undefined : -1).findLastIndex((part) => STOCK_ROOTS.test(part)) + 1
-  const afterKnown = known > depth ? [under(root, known)] : []
-  const afterStock = stock > depth ? [under(directory, stock)] : []
-  if (purpose !== "create") return [...afterKnown, ...tails, ...afterStock]
-
+  const bases = [...new Set([directory, root])]
+  const without = (count: number, starts = bases) => starts.map((base) => path.join(base, ...parts.slice(count)))
+  const isOwnFolder = (name: string) => bases.some((base) => kindOf(path.join(base, name)) === "directory")
   const [top = ""] = parts
-  const isOwn = parts.length === 1 || (depth === 0 && SOURCE_FOLDERS.test(top))
-  // In a home that does not exist, the project would be the first folder.
-  const afterHome = HOMES.test(top) && depth <= 1 ? [under(directory, Math.min(3, parts.length - 1))] : []
-  const familiar = tails.filter((tail) => isOwn || isFamiliar(tail, project))
-  return [...afterKnown, ...familiar, ...afterStock, ...afterHome]
+  // A slash before one of the project's own paths.
+  if (depth === 0 && (!folders.length || isOwnFolder(top) || SOURCE_FOLDERS.test(top))) return without(0)
+
+  const own = ownRootLength(parts, project) ?? 0
+  const firstOwnFolder = folders.findIndex((name, index) => index > depth && isOwnFolder(name))
+  let generic = folders.findIndex((name, index) => index >= depth && GENERIC_ROOTS.test(name) && !isOwnFolder(name)) + 1
+  if (firstOwnFolder >= 0 && firstOwnFolder < generic) generic = 0
+  // In /workspace/repo both segments are the root, but app is too common a folder inside a project.
+  const next = folders[generic] ?? ""
+  if (generic && GENERIC_ROOTS.test(next) && next !== "app" && !isOwnFolder(next)) generic++
+  const isOwnFirst = (!generic || own <= generic + 1) && (firstOwnFolder < 0 || own <= firstOwnFolder + 1)
+  if (own > depth && isOwnFirst) return without(own, [root])
+  if (generic) return without(generic)
+
+  const completed = withProjectName(file, project)
+  if (completed) return purpose === "edit" ? [] : [completed]
+  const isInHome = HOMES.test(top) && depth <= 1
+  const changeLimit = isInHome ? MAX_ROOT.changeInHome : depth === 0 ? MAX_ROOT.change : 0
+  if (firstOwnFolder >= 0 && firstOwnFolder <= (purpose === "edit" ? changeLimit : MAX_ROOT.read))
+    return without(firstOwnFolder)
+  // A new file is only stopped, with this as the suggestion. In a home, the project would be the first folder.
+  return purpose === "create" && isInHome ? without(Math.min(MAX_ROOT.changeInHome, folders.length)) : []
 }
 
-/** Whether a file that is to be written is there, or would go into one of the project's folders. */
+/** Whether a file that is to be written exists, or would go into one of the project's folders. */
 export function isFamiliar(file: string, project: Project): boolean {
   const { path, root, directory } = project
   const folder = path.dirname(file)
@@ -106,19 +112,18 @@ export function isFamiliar(file: string, project: Project): boolean {
   return project.mayRead(file) && project.kindOf(file) !== undefined
 }
 
-/** A path inside the project, without a repeat of the last folders of the directory that it starts from. */
-export function unrepeated(file: string, { purpose }: PathUse, project: Project): string[] {
+/** A path inside the project that starts by repeating the end of the root or working directory, without that repeat. */
+export function unrepeated(file: string, purpose: Purpose, project: Project): string[] {
   const { path, directory, root } = project
   return [...new Set([directory, root])].flatMap((base) => {
     const own = segments(path, base)
     const parts = path.relative(base, file).split(path.sep)
     const repeats = (count: number) => own.slice(-count).every((name, index) => name === parts[index])
     const count = own.map((_, index) => own.length - index).find(repeats)
-    if (!count) return []
+    // A package is often named like its project, so a folder of that name may exist, or be about to.
+    if (!count || project.kindOf(path.join(base, ...parts.slice(0, count)))) return []
     const meant = path.join(base, ...parts.slice(count))
-    // A package is often named like its project, so a folder of that name may be there already, or well be new.
-    const isPackage =
-      project.kindOf(path.join(base, ...parts.slice(0, count))) || (count === 1 && !isFamiliar(meant, project))
-    return purpose === "create" && (isPackage || count === parts.length) ? [] : [meant]
+    const mayBeNew = count === parts.length || (count === 1 && !isFamiliar(meant, project))
+    return purpose === "create" && mayBeNew ? [] : [meant]
   })
 }

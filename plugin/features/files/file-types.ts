@@ -14,12 +14,23 @@ const SETTINGS = /^(?:cfg|conf|env|envrc|ini|properties)$/
 const SOURCE_NAMES =
   /^(?:(?:make|docker|container|gem|rake|just|jenkins|vagrant)file(?:\.(?!md$)\w+)?|go\.mod|(?:cmakelists|requirements)\.txt|\.\w+ignore)$/i
 
+/** Languages in which a line's indentation changes what it means. */
+const INDENTED = /^(?:py[iwx]?|ya?ml|mk|hs|elm|nim|fsx?|coffee|sass|styl|pug|haml|slim|gd|scala|bzl|mdx?|rst)$/
+
 export function extensionOf(name: string): string {
   return /\.(\w+)$/.exec(name)?.[1]?.toLowerCase() ?? ""
 }
 
+export function isMakefile(name: string): boolean {
+  return /^(?:gnu)?makefile|\.mk$/i.test(name)
+}
+
+export function hasSignificantIndentation(name: string): boolean {
+  return INDENTED.test(extensionOf(name)) || isMakefile(name)
+}
+
 export function isSettings(name: string): boolean {
-  return SETTINGS.test(extensionOf(name))
+  return SETTINGS.test(extensionOf(name)) || name.startsWith(".env")
 }
 
 export function isProgram(name: string): boolean {
@@ -30,7 +41,7 @@ export function hasBackslashSyntax(name: string): boolean {
   return BACKSLASH_SYNTAX.test(extensionOf(name))
 }
 
-/** Whether a file of this name is read by a program, so that chat markup in it cannot be meant. */
+/** Whether a file of this name is parsed by some program, unlike prose. */
 export function isSource(name: string): boolean {
   return isProgram(name) || isSettings(name) || OTHER_SOURCES.has(extensionOf(name)) || SOURCE_NAMES.test(name)
 }

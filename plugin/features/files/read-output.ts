@@ -11,7 +11,7 @@ const PARTIAL = [
 
 export interface Numbered {
   text: string
-  /** The number of each line, where it had one. */
+  /** The number that each line had, if any. */
   numbers: (number | undefined)[]
 }
 
@@ -26,7 +26,7 @@ export function hasNumberedLine(text: string): boolean {
   return /^\d+:(?: |$)/m.test(text)
 }
 
-/** The number of the first line, if the lines count up as read's do. The first may lack its own: a copy can start after it. */
+/** The first line's number, if the numbers count up by one. That line may lack its prefix, as a copy can start after it. */
 export function firstNumber({ text, numbers }: Numbered): number | undefined {
   const counted = text.endsWith("\n") && numbers.at(-1) === undefined ? numbers.slice(0, -1) : numbers
   const last = counted.at(-1)
@@ -35,14 +35,19 @@ export function firstNumber({ text, numbers }: Numbered): number | undefined {
   return counted.every((number, index) => number === first + index || (!index && !number)) ? first : undefined
 }
 
-/** The text without read's header and footer. One that `file` has itself is content. */
+/** The text without read's header and footer. They stay if `file` itself contains them. */
 export function stripFrame(text: string, file: string): string {
   const body =
     HEADER.test(text) && !HEADER.test(file) ? text.replace(HEADER, "").replace(/(?<!\)\n)<\/content>\n?$/, "") : text
   return FOOTER.test(body) && !file.includes("(End of file - total ") ? body.replace(FOOTER, "\n") : body
 }
 
-/** The notice in `text` by which read said that it showed only a part, unless `file` has such a notice itself. */
+/** Finds read's notice that it showed only part of a file or line, unless `file` itself contains such a notice. */
 export function partialReadNotice(text: string, file: string): string | undefined {
   return PARTIAL.map((notice) => notice.exec(text)?.[0]).find((found) => found && !file.includes(found.slice(0, 14)))
+}
+
+/** Whether read's output says that it shows only a part of the file, or of one of its lines. */
+export function isPartialRead(output: string): boolean {
+  return PARTIAL.some((notice) => notice.test(output))
 }

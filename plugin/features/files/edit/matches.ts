@@ -2,21 +2,21 @@ import { indentOf, isBlank, lineEnd, lineStart, trailingSpaceOf } from "../lines
 import { isRare, type Search } from "./search"
 import { fold, tokensOf } from "./tokens"
 
-/** Text of the file that differs from the model's copy only in white space and look-alike punctuation. */
-export interface Place {
+/** Text of the file that differs from `oldString` only in white space, blank lines and look-alike punctuation. */
+export interface Match {
   start: number
   end: number
-  /** The file's text for each line of the copy. */
+  /** The matched text, line by line. */
   lines: string[]
   /** The first line is matched from its start, and the last to its end. */
   startsLine: boolean
   endsLine: boolean
 }
 
-export interface Places {
-  places: Place[]
+export interface Matches {
+  matches: Match[]
   /** The search gave up, so there may be more. */
-  isCut: boolean
+  isIncomplete: boolean
 }
 
 interface Wanted {
@@ -29,7 +29,9 @@ const QUOTED = /"[^"]*"|(?<!\w)'[^']*'/g
 // Marks the borders of tokens, so that part of a word never matches.
 const BORDER = "\0"
 
-export function findPlaces(search: Search, copy: string): Places {
+const isFilled = (line: string): boolean => !isBlank(line)
+
+export function findMatches(search: Search, copy: string): Matches {
   const { text } = search
   const keys = new Map<string, string>()
   const keyOf = (line: string) => {
@@ -37,19 +39,23 @@ export function findPlaces(search: Search, copy: string): Places {
     keys.set(line, key)
     return key
   }
-  const copied = copy.split("\n")
+  // Blank lines between other lines are skipped, both here and in the file.
+  const all = copy.split("\n")
+  const [first, last] = [all.findIndex(isFilled), all.findLastIndex(isFilled)]
+  const copied = all.filter((line, index) => index < first || index > last || isFilled(line))
   const [lead] = isBlank(copy) ? [] : search.leads(copied, (leads) => leads.some(isRare))
-  if (!lead?.starts.length) return { places: [], isCut: false }
+  if (!lead?.starts.length) return { matches: [], isIncomplete: false }
   const wanted = copied.map((line) => ({ text: line, key: keyOf(line) }))
 
-  let { isCut } = lead
-  const placesAt = (top: number): Place[] => {
+  let { isIncomplete } = lead
+  const matchesAt = (top: number): Match[] => {
     const spans: [number, number][][] = []
     let start = top
     for (const [index, line] of wanted.entries()) {
+      if (index > first && isFilled(line.text)) start = skipBlankLines(text, start)
       if (start > text.length) return []
       const real = text.slice(start, lineEnd(text, start))
-      if (real.length > MAX_LINE_LENGTH) isCut = true
+      if (real.length > MAX_LINE_LENGTH) isIncomplete = true
       const edges = { isFirst: index === 0, isLast: index === wanted.length - 1 }
       const found = real.length > MAX_LINE_LENGTH ? [] : matchLine(real, keyOf(real), line, edges)
       if (!found.length) return []
@@ -57,20 +63,41 @@ export function findPlaces(search: Search, copy: string): Places {
       start += real.length + 1
     }
     const ends = spans.at(-1) ?? []
-    return (spans[0] ?? []).map(([from], index) => placeOf(text, from, ends[index]?.[1] ?? from))
+    return (spans[0] ?? []).map(([from], index) => matchOf(text, from, ends[index]?.[1] ?? from))
   }
-  const tops = new Set(lead.starts.map((start) => lineStart(text, start, lead.line)))
-  const places = [...tops].flatMap(placesAt).filter(({ lines }) => hasSameStrings(lines, copied))
-  return { places, isCut }
+  const tops = new Set(
+    lead.starts.map((start) => lineStart(text, filledLineAbove(text, start, lead.line - first), first)),
+  )
+  const matches = [...tops].flatMap(matchesAt).filter(({ lines }) => hasSameStrings(lines, copied))
+  const closer = matches.filter(({ lines }) => hasSameBlankLines(lines, all))
+  return { matches: closer.length ? closer : matches, isIncomplete }
 }
 
-function placeOf(text: string, start: number, end: number): Place {
+export function hasSameBlankLines(a: string[], b: string[]): boolean {
+  return a.length === b.length && a.every((line, index) => isBlank(line) === isBlank(b[index] ?? ""))
+}
+
+function skipBlankLines(text: string, start: number): number {
+  while (start < text.length && isBlank(text.slice(start, lineEnd(text, start)))) start = lineEnd(text, start) + 1
+  return start
+}
+
+/** The start of the line that is `count` lines above the one at `start`, not counting blank lines. */
+function filledLineAbove(text: string, start: number, count: number): number {
+  while (count > 0 && start > 0) {
+    start = lineStart(text, start, 1)
+    if (isFilled(text.slice(start, lineEnd(text, start)))) count--
+  }
+  return start
+}
+
+function matchOf(text: string, start: number, end: number): Match {
   const lines = text.slice(start, end).split("\n")
   const startsLine = start === lineStart(text, start)
   return { start, end, lines, startsLine, endsLine: end === lineEnd(text, end) }
 }
 
-/** The spans of a real line that fit a line of the copy, which may begin and end in the middle of one. */
+/** The spans of a line of the file that match a line of `oldString`. Its first and last line may match in part. */
 function matchLine(
   real: string,
   key: string,
@@ -100,11 +127,12 @@ function matchLine(
   })
 }
 
-/** Between quotes, the number of spaces has a meaning. */
+/** Spaces inside a string literal are content, so their number must agree. */
 function hasSameStrings(lines: string[], copied: string[]): boolean {
   const lengths = (line = "") => line.match(QUOTED)?.map((quoted) => quoted.replace(/\S+/g, "x").length)
-  return lines.every((line, index) => {
-    const [real, copy] = [lengths(line), lengths(copied[index])]
+  const copies = copied.filter(isFilled)
+  return lines.filter(isFilled).every((line, index) => {
+    const [real, copy] = [lengths(line), lengths(copies[index])]
     return !real || real.length !== copy?.length || real.join() === copy.join()
   })
 }

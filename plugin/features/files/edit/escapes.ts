@@ -1,19 +1,15 @@
-/** What each escape stands for. */
+import { withoutStrings } from "../quoting"
+
+/** The character that each escape letter stands for. */
 const MEANINGS: Record<string, string> = { n: "\n", t: "\t", r: "\r", '"': '"', "'": "'", "`": "`", $: "$", "\\": "\\" }
 const JSON_ESCAPES = new Set('ntru"\\')
 const CONTROLS = new Set("ntr")
 const ESCAPE = /\\(?:u[\da-fA-F]{4}|[^])/g
-const STRING_OR_ESCAPE = /\\.|"(?:\\.|[^"\\])*"|(?<!\w)'(?:\\.|[^'\\])*'|`(?:\\.|[^`\\])*`/g
-/** Roughly, in most languages. */
-export const COMMENT_OR_STRING = /(?:\/\/|# ).*|"""[^]*?"""|'{3}[^]*?'{3}|"(?:\\.|[^"\\\n])*"|'.'|`[^`]*`/g
-const REGEX_OR_PATH = /(?<=[(=,:~] ?)\/(?:\\.|[^/\\])+\/|\b[A-Za-z]:\\(?!n(?:\s|\\t))\S*|\\\\/g
-/** Commands that take `\n` without quotes. */
-export const TAKES_ESCAPES = /\b(?:printf|echo|sed|tr) /
 
 interface Survey {
   /** The letters of the escapes in a text. */
   escaped: Set<string>
-  /** The letters of those that it cannot have had applied, since it also holds their character as it is. */
+  /** The letters whose characters occur unescaped. The text as a whole cannot have been escaped with those. */
   bare: Set<string>
 }
 
@@ -39,30 +35,24 @@ function decode(text: string, letters: string[]): string {
   return decoded.replaceAll("\r\n", "\n")
 }
 
-/** The text with its string literals emptied, so that what is left is code and comments. */
-export function withoutStrings(text: string): string {
-  return text.replace(STRING_OR_ESCAPE, (found) => (found.startsWith("\\") ? found : '""'))
-}
-
-/** A line without its strings, regular expressions and Windows paths, in which `\n` is the file's own. */
-export function bareCode(line: string): string {
-  return withoutStrings(line).replace(REGEX_OR_PATH, "")
-}
-
-/** Lines that leave a string open: the sign that a `\n` of the source itself was taken for a line break. */
+/** Counts the lines that leave a string open, which happens when a `\n` inside a literal is wrongly decoded. */
 function openStrings(text: string): number {
   const unpaired = (line: string) => withoutStrings(line.replace(/"""|'''/g, "")).replace(/""|\\./g, "")
   return text.split("\n").filter((line) => /"|[(=,] ?'/.test(unpaired(line))).length
 }
 
-/** An edit with one level of escaping removed. `newString` is missing where it can be read in two ways. */
+/** An edit with one level of escaping removed. `newString` is undefined if that can be done in two ways. */
 export interface Unescaped {
   oldString: string
   newString: string | undefined
+  /** The characters that were escaped in `oldString`. */
+  unescaped: string[]
 }
 
-/** The ways to unescape an edit. The file decides between them, by holding the `oldString` of one. */
+/** The ways to unescape an edit. The right one is the one whose `oldString` is in the file. */
 export function unescapeEdit(oldString: string, newString: string): Unescaped[] {
+  // Without a word beside them, the escapes themselves are what the model is looking for.
+  if (!/[\p{L}\p{N}]/u.test(oldString.replace(ESCAPE, ""))) return []
   const old = survey(oldString)
   const all = [...old.escaped].filter((letter) => !old.bare.has(letter))
   const choices = [all, all.filter((letter) => !CONTROLS.has(letter)), all.filter((letter) => CONTROLS.has(letter))]
@@ -71,11 +61,12 @@ export function unescapeEdit(oldString: string, newString: string): Unescaped[] 
     const decoded = decode(oldString, letters)
     const next = unescapeLike(newString, old, letters)
     const breaksString = next !== undefined && !newString.includes("\n") && openStrings(next) > openStrings(decoded)
-    return { oldString: decoded, newString: breaksString ? undefined : next }
+    const unescaped = [...new Set(oldString.match(ESCAPE))].map((escape) => decode(escape, letters))
+    return { oldString: decoded, newString: breaksString ? undefined : next, unescaped }
   })
 }
 
-/** Unescapes `text` as `oldString` was, of whose escapes `proven` are known to be one level too many. */
+/** Unescapes `text` in the same way as `oldString`. `proven` are the letters that were decoded there. */
 function unescapeLike(text: string, old: Survey, proven: string[]): string | undefined {
   const { escaped, bare } = survey(text)
   const shared = proven.filter((letter) => !bare.has(letter))
@@ -89,25 +80,4 @@ function unescapeLike(text: string, old: Survey, proven: string[]): string | und
   if (escaped.has("\\") && !shared.includes("\\") && !old.escaped.has("\\")) return undefined
   if (unproven.some((letter) => CONTROLS.has(letter) && !isBare("n"))) return undefined
   return decode(text, shared)
-}
-
-/** A whole file with one level of escaping removed, unless that can be done in two ways. */
-export function unescapeFile(content: string): string | undefined {
-  const { escaped, bare } = survey(content)
-  const isJson = !bare.has('"') && !bare.has("\\")
-  if (!isJson && (escaped.has("\\") || escaped.has('"'))) return undefined
-  // Where quotes were not escaped, a `\n` between them may be the source's own.
-  if (
-    !isJson &&
-    /\\[ntr]/.test(
-      content
-        .match(STRING_OR_ESCAPE)
-        ?.filter((each) => each[0] !== "\\")
-        .join("") ?? "",
-    )
-  ) {
-    return undefined
-  }
-  const decoded = decode(content, [...(isJson ? JSON_ESCAPES : CONTROLS)])
-  return openStrings(decoded) ? undefined : decoded
 }
