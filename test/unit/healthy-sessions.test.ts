@@ -10,19 +10,19 @@ import { pipelineWith } from "../support/pipeline"
 import { requestOffering } from "../support/tools"
 import { apply } from "./files/apply"
 
-test("healthy writes and edits land as they were sent", () => {
-  const property = fc.property(anyStep, (step) => {
+test("healthy writes and edits land as they were sent", async () => {
+  const property = fc.asyncProperty(anyStep, async (step) => {
     const files = new Map<string, string>()
     for (const { name: tool, args } of step("own").flat() as any[]) {
       if (tool !== "write" && tool !== "edit") continue
       const before = files.get(args.filePath)
       const ended = (text: string) => (before?.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text)
       const after = args.content ?? before!.split(ended(args.oldString)).join(ended(args.newString))
-      expect(apply({ name: path.basename(args.filePath), before, read: true, args })).toBe(after)
+      expect(await apply({ name: path.basename(args.filePath), before, read: true, args })).toBe(after)
       files.set(args.filePath, after)
     }
   })
-  fc.assert(property, runs)
+  await fc.assert(property, runs)
 })
 
 test("healthy replies go on unchanged, and none is asked again", async () => {

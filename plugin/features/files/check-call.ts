@@ -17,7 +17,7 @@ import { findDebrisInPath } from "./result/debris"
 import { syntaxNote, wouldBreakSyntax } from "./result/syntax-error"
 import type { SeenLines } from "./seen-lines"
 import type { TouchedFile } from "./state"
-import { findNewSyntaxError } from "./syntax"
+import { findNewSyntaxError } from "./syntax/index"
 import { notesFor, refused, stopFor, type Finding, type Refused, type RepairKind } from "./verdict"
 
 /** What differs between the majors' file tools. */

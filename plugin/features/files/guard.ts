@@ -69,6 +69,7 @@ export class FileGuard {
     const identity = () => (running.key ??= identityOf(key === "patchText" ? given : tools.resolve(given), args))
     const verdict = await check().catch((error: unknown) => {
       runtime.failed("files", error)
+      return undefined
     })
 
     const { model } = session

@@ -16,6 +16,8 @@ const CONTROL_FLOW =
   /^\s*(?:if|elif|else|for|while|do|switch|case|match|try|except|catch|finally|with|return|import|from|use)\b/
 /** A title is left out, since a rewrite keeps it. */
 const HEADING = /^#{2,6} |^\[[^\]]+\]\]?$/
+/** With less of the file gone, the model has evidently sent the whole of it. */
+const MIN_LOST_SHARE = 0.15
 const MAX_HEADER_LENGTH = 300
 /** How many enclosing blocks, such as a namespace and a class, are looked into. */
 const MAX_DEPTH = 3
@@ -37,6 +39,9 @@ export function findFragment({ name, before, after }: FileChange): Finding | und
   const fresh = sent.length - kept.length
   if (!changed.length || changed.length * 2 < kept.length || fresh > kept.length) return undefined
   if (lost.length < kept.length + 2 * fresh) return undefined
+  const sentLines = new Set(filledLines(after))
+  const gone = lost.flatMap((section) => filledLines(section.lines.join("\n"))).filter((line) => !sentLines.has(line))
+  if (gone.length < MIN_LOST_SHARE * filledLines(before).length) return undefined
 
   // A helper whose only use goes away with it was inlined.
   const [oldWords, newWords] = [
@@ -92,7 +97,7 @@ function sectionsOf(lines: string[], file: string, known?: Map<string, Section>,
     !usesHeadings &&
     (!isProgram(file) || /\b(?:class|namespace|impl|module|object)\b/.test(only?.lines[0] ?? ""))
   const inner =
-    only && isContainer && !known?.has(only.name) && depth < MAX_DEPTH
+    only && isContainer && known?.get(only.name)?.lines[0] !== only.lines[0] && depth < MAX_DEPTH
       ? sectionsOf(only.lines.slice(1), file, known, depth + 1)
       : []
   return inner.length ? inner : sections

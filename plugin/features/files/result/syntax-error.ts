@@ -1,5 +1,5 @@
 import { lineEnd, showLine } from "../lines"
-import type { ParseError } from "../syntax"
+import type { ParseError } from "../syntax/index"
 import type { Finding } from "../verdict"
 
 const LINES_AROUND = 3
