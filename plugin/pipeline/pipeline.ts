@@ -38,8 +38,10 @@ export type Stage = (next: Ask, context: RequestContext) => Ask
 const ORDER = [
   "loops",
   "find-window",
+  "small-agent",
   "prompt",
   "ask-again",
+  "code-blocks",
   "summary",
   "window",
   "calls",

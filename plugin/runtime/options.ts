@@ -62,6 +62,8 @@ export const optionsSchema = {
         "If this is not set, they are sent where OpenCode's own would take over a third of the window.",
     },
 
+    smallAgent: on("Offer the agent named small, which saves a small model's code blocks to the files."),
+
     diagnostics: on("Show the model only the LSP errors that it has not seen."),
     cap: { type: "integer", minimum: 0, default: 3, description: "New diagnostics shown inline. 0 spills them all." },
     tools: names("The tools whose diagnostics are trimmed.", ["write", "edit", "apply_patch"]),

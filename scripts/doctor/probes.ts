@@ -109,6 +109,10 @@ export const PROBES = {
     patch: "short-prompt",
     isSeen: ({ log }) => log.includes(" prompt "),
   },
+  "small-agent": {
+    patch: "small-agent",
+    isSeen: ({ log }) => log.includes(" small-agent"),
+  },
 } satisfies Record<string, Probe>
 
 /** A fix that a probe can detect. */

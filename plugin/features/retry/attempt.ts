@@ -1,4 +1,4 @@
-import type { Call, End, Event, Failure, Finish } from "../../pipeline/wire/events"
+import type { Call, End, Event, Failure, Finish, Unfinished } from "../../pipeline/wire/events"
 import { finishEvent, textEvent } from "../../pipeline/wire/make-events"
 
 /** One try at a reply. Its text goes on as it arrives, and the rest is held until it is known whether the try stands. */
@@ -58,6 +58,10 @@ export class Attempt {
     const { finish, ending } = this
     if (this.last?.type !== "end" || this.hasCallOrUnknownOutput || (finish && finish.reason !== "other")) return ending
     return [finishEvent("stop", finish), ...ending.filter((event) => event !== finish)]
+  }
+
+  get unfinished(): Unfinished | undefined {
+    return this.last?.type === "end" ? this.last.unfinished : undefined
   }
 
   private hold(event: Extract<Event, { type: "call" }>): void {

@@ -83,7 +83,7 @@ class Tries {
         if (spokenPart(attempt.text) || attempt.last.unrunCalls) this.writtenCalls ??= attempt.last.unrunCalls ?? []
       }
       earlier = stall
-      request = withReminder(request, stall, attempt.text)
+      request = withReminder(request, stall, attempt)
       // The response starts here at the latest, so that OpenCode can cancel it.
       emit([])
       if (tries === 0) ask = withTimeouts(next, (await timeouts?.()) ?? {}, startedAt)
@@ -133,15 +133,19 @@ class Tries {
   private giveUp(attempt: Attempt, stall: Stall): Event[] {
     if (stall === "parser-error" && this.fallback) return this.fallBack(this.fallback, attempt)
     this.runtime.log("retry-stopped", { kind: stall, model: this.context.session.model })
+    if (attempt.unfinished) return [finalError(`toolmend: ${attempt.unfinished.notice}`, "no_answer")]
     const message = endedTurnMessage(`the model gave no answer in four tries, and its last reply ${STALLS[stall].user}`)
     return [finalError(message, stall === "parser-error" ? "parser_failed" : "no_answer")]
   }
 }
 
-function withReminder(request: ModelRequest, stall: Stall, said: string): ModelRequest {
+function withReminder(request: ModelRequest, stall: Stall, { text: said, unfinished }: Attempt): ModelRequest {
   const kept =
     stall === "repetition" ? said.slice(0, QUOTED_CHARACTERS.repetition) : said.slice(-QUOTED_CHARACTERS.usual)
   // The round trip replaces half a character left at the cut, which some servers reject.
   const quoted = Buffer.from(kept).toString().trim()
-  return request.withReminder(quoted, `${NOT_THE_USER} ${STALLS[stall].model} ${NEXT_STEP}`)
+  return request.withReminder(
+    quoted,
+    `${NOT_THE_USER} ${unfinished?.reminder ?? `${STALLS[stall].model} ${NEXT_STEP}`}`,
+  )
 }

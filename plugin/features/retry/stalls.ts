@@ -39,6 +39,8 @@ export const STALLS = {
     user: "held a tool call that the server could not parse",
   },
   repetition: { model: "Your reply kept repeating itself, and was stopped.", user: "kept repeating itself" },
+  // The small agent brings more exact words with each such reply.
+  "no-change": { model: "Your reply changed nothing.", user: "changed nothing" },
 } satisfies Record<string, { model: string; user: string }>
 
 export type Stall = keyof typeof STALLS
@@ -69,6 +71,7 @@ export function stallOf(attempt: Attempt, circumstances: Circumstances): Stall |
   if (last.type === "failure") return mayBeParserError(last) ? "parser-error" : undefined
   const reason = finish?.reason
   if (reason === "filter" || reason === "failure") return undefined
+  if (last.unfinished) return "no-change"
   if (reason === "repetition") return "repetition"
   if (last.unrunCalls) return last.unrunCalls.length > 0 && reason !== "limit" ? "text-call" : "broken-call"
 

@@ -6,7 +6,8 @@ export interface Context {
   readonly options: unknown
   readonly location: { directory: string; project?: { directory: string } }
   readonly agent: {
-    get(input: { agentID: string }): Promise<{ data: { permissions: PermissionRule[]; system?: string } }>
+    get(input: { agentID: string }): Promise<{ data: Agent }>
+    transform: Transform<{ get(id: string): Agent | undefined; update(id: string, edit: (draft: Agent) => void): void }>
   }
   readonly plugin: { list(): Promise<{ data: { id?: string; source: { type: string } }[] }> }
   readonly permission: {
@@ -51,6 +52,12 @@ export interface ModelRef {
 }
 
 type Transform<Editor> = (edit: (editor: Editor) => void) => Promise<unknown>
+
+interface Agent {
+  permissions: PermissionRule[]
+  system?: string
+  description?: string
+}
 
 interface Provider {
   id: string

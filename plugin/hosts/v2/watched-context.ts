@@ -7,7 +7,7 @@ type Service = Exclude<keyof Context, "options" | "location">
 
 /** The compiler keeps this in step with `Context`. */
 const FUNCTIONS: { [Name in Service]: Record<keyof Context[Name], true> } = {
-  agent: { get: true },
+  agent: { get: true, transform: true },
   plugin: { list: true },
   permission: { hook: true, assert: true },
   shell: { hook: true },

@@ -76,6 +76,17 @@ export interface End extends Sent {
   unrunCalls?: Call[]
   /** The finish reason said that the reply has calls, and it has none. */
   hasDroppedCall?: boolean
+  /** Set by the small agent, in which a reply that changes nothing is no answer. */
+  unfinished?: Unfinished
+}
+
+export interface Unfinished {
+  /** For the log. */
+  kind: string
+  /** What the model is told before its next try. */
+  reminder: string
+  /** What the user is told if there is no next try. */
+  notice: string
 }
 
 export interface Other extends Sent {

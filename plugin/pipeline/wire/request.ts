@@ -59,6 +59,10 @@ export class ModelRequest {
     return JSON.stringify([this.system, this.body.tools]).length
   }
 
+  get messages(): readonly Message[] {
+    return this.body.messages
+  }
+
   get maxTokens(): number | undefined {
     return this.body.max_tokens ?? this.body.max_completion_tokens
   }

@@ -23,6 +23,7 @@ const SWITCHES = {
   "guard-files": "fileGuard",
   "real-context-window": "context",
   "short-prompt": "shortPrompt",
+  "small-agent": "smallAgent",
   "new-diagnostics-only": "diagnostics",
 }
 /** A headless run asks no side question, and is given its title. */

@@ -55,7 +55,7 @@ eachTree((files) => {
   test("reverting some patches keeps the files that the others share", () => {
     const [reverted, fresh] = [checkoutOf(files), checkoutOf(files)]
     reverted.patch("apply")
-    reverted.patch("revert", "--only", "1,2,3,7,8,9,10,11,12", "--only", "mend-tool-calls,0006")
+    reverted.patch("revert", "--only", "1,2,3,7,8,9,10,11,12,13", "--only", "mend-tool-calls,0006")
     fresh.patch("apply", "--only", "5")
     expect(reverted.snapshot()).toEqual(fresh.snapshot())
     expect(reverted.entries()).toEqual(fresh.entries())
