@@ -3,7 +3,7 @@ import { once } from "node:events"
 import fs from "node:fs"
 import os from "node:os"
 import path from "node:path"
-import type { Readable } from "node:stream"
+import type { Readable, Writable } from "node:stream"
 import spawn from "cross-spawn"
 
 export interface Build {
@@ -23,6 +23,8 @@ export interface RunSettings {
   /** Merged over the top level of the config. */
   config?: object
   prompt?: string
+  /** A prompt to send on stdin instead. OpenCode quotes an argument that holds a space, and takes "-1" for a flag. */
+  input?: string
   /** More arguments for `opencode run`. */
   args?: string[]
   timeoutMs?: number
@@ -123,21 +125,27 @@ export class Sandbox {
   }
 
   /** Runs one prompt with the config as it stands. */
-  prompt({ modelID = "m", prompt = "go", args = [], timeoutMs }: Partial<RunSettings> = {}): Promise<Exit> {
+  prompt({ modelID = "m", prompt = "go", input, args = [], timeoutMs }: Partial<RunSettings> = {}): Promise<Exit> {
     const standalone = this.build.major === 2 ? ["--standalone"] : []
     const common = ["--format", "json", "--title", "toolmend", "--model", `local/${modelID}`]
-    return this.exec(["run", ...standalone, ...common, ...args, prompt], timeoutMs)
+    return this.exec(
+      ["run", ...standalone, ...common, ...args, ...(input === undefined ? [prompt] : [])],
+      timeoutMs,
+      input,
+    )
   }
 
   /** Runs OpenCode with any arguments, and kills any child processes that outlive it. */
-  async exec(args: string[], timeoutMs = 100_000): Promise<Exit> {
+  async exec(args: string[], timeoutMs = 100_000, input?: string): Promise<Exit> {
     const child = spawn(this.build.executable, args, {
       cwd: this.project,
       env: this.env,
       // Windows has no process groups, and would open a console.
       detached: process.platform !== "win32",
-      stdio: ["ignore", "pipe", "pipe"],
-    }) as ChildProcessByStdio<null, Readable, Readable>
+      stdio: [input === undefined ? "ignore" : "pipe", "pipe", "pipe"],
+    }) as ChildProcessByStdio<Writable | null, Readable, Readable>
+    // An OpenCode that exits without reading says why on stderr.
+    child.stdin?.on("error", () => {}).end(input)
     const output = { stdout: "", stderr: "" }
     child.stdout.setEncoding("utf8").on("data", (data: string) => (output.stdout += data))
     child.stderr.setEncoding("utf8").on("data", (data: string) => (output.stderr += data))

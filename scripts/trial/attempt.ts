@@ -1,10 +1,14 @@
 import { packageRoot } from "../cli/package"
 import type { Sandbox } from "../sandbox/sandbox"
-import { damagedFiles, hasWorkLeft, isFinished } from "./judge"
+import { runChecks } from "./check"
+import { judge } from "./judge"
+import { askInChat } from "./plain-chat"
 import { startRelay, type Exchange, type RelaySettings } from "./relay"
+import type { CheckedTask } from "./task-file"
 import type { Files, Task } from "./tasks"
 
-export const SIDES = ["stock", "toolmend"] as const
+/** `small` is toolmend's agent of that name, and `chat` the model alone, with no OpenCode. */
+export const SIDES = ["stock", "toolmend", "small", "chat"] as const
 export type Side = (typeof SIDES)[number]
 
 /** The settings that all attempts of a trial share. */
@@ -12,8 +16,16 @@ export interface Conditions extends Omit<RelaySettings, "seed"> {
   model: string
   apiKey: string | undefined
   timeoutMs: number
+  checkTimeoutMs: number
   /** Both sides get only read, edit and write, and toolmend uses its short prompt whatever the window. */
   short: boolean
+}
+
+/** One task, on one side, with one seed. */
+export interface Run {
+  task: Task | CheckedTask
+  side: Side
+  seed: number
 }
 
 /** How one side did on one task with one seed. */
@@ -51,53 +63,66 @@ interface ToolPart {
 const PROTECTED_PATHS = ["*.git/*", "*.opencode/*", "*opencode.json*"]
 
 /** Runs one task. All attempts use one sandbox, because its path is in the prompt and must be the same on both sides. */
-export async function attempt(
+export async function attempt(box: Sandbox, conditions: Conditions, run: Run): Promise<Attempt> {
+  const { task, side, seed } = run
+  box.reset(task.files)
+  const relay = await startRelay({ ...conditions, seed })
+  const work = side === "chat" ? workInChat : workInOpenCode
+  const { calls, complaint, ...ending } = await work(box, conditions, run, relay.baseURL).finally(() => relay.close())
+  // The config holds the server's key, which the task's commands must not find.
+  box.configure({ baseURL: relay.baseURL })
+
+  const files = box.files()
+  const verdict = "check" in task ? await runChecks(box, task, conditions) : judge(task, files)
+  const stoppedBy = relay.outOfTurns ? "turns" : ending.stoppedBy
+  const score: Score = {
+    task: task.name,
+    side,
+    seed,
+    finished: verdict.finished,
+    damagedFiles: verdict.damagedFiles,
+    endedEarly: stoppedBy === undefined && verdict.hasWorkLeft,
+    calls: calls.length,
+    // 1.x hands a call that it cannot read to a tool named "invalid", which succeeds.
+    failedCalls: calls.filter(({ tool, state }) => state.status === "error" || tool === "invalid").length,
+    turns: relay.exchanges.length,
+    stoppedBy,
+  }
+  return { score, exchanges: relay.exchanges, calls, files, complaint }
+}
+
+type Work = Pick<Attempt, "calls" | "complaint"> & Pick<Score, "stoppedBy">
+
+async function workInChat(box: Sandbox, conditions: Conditions, { task }: Run, baseURL: string): Promise<Work> {
+  const { files, ...ending } = await askInChat(task, { ...conditions, baseURL })
+  box.write(files)
+  return { ...ending, calls: [] }
+}
+
+async function workInOpenCode(
   box: Sandbox,
   conditions: Conditions,
-  task: Task,
-  side: Side,
-  seed: number,
-): Promise<Attempt> {
-  box.reset(task.files)
-  // OpenCode puts quotes and escapes on any argument that holds a space.
-  const words = task.prompt.split(" ")
+  { task, side }: Run,
+  baseURL: string,
+): Promise<Work> {
   // By default 1.x waits five minutes for a reply. On a slow machine that would fail the side with an uncached prompt.
   const timeouts = { headerTimeout: conditions.timeoutMs, chunkTimeout: conditions.timeoutMs }
-  const relay = await startRelay({ ...conditions, seed })
-  try {
-    const { code, stdout, stderr } = await box.run({
-      baseURL: relay.baseURL,
-      modelID: conditions.model,
-      connection: { ...(conditions.apiKey && { apiKey: conditions.apiKey }), ...(box.build.major === 1 && timeouts) },
-      plugins:
-        side === "toolmend" ? [{ spec: packageRoot, options: conditions.short ? { shortPrompt: true } : {} }] : [],
-      config: configFor(box.build.major, conditions.short),
-      args: words.slice(0, -1),
-      prompt: words.at(-1),
-      timeoutMs: conditions.timeoutMs,
-    })
-    const events = eventsIn(stdout)
-    const calls = events.flatMap(({ type, part }) => (type === "tool_use" && part ? part : []))
-    const error = events.findLast(({ type }) => type === "error")?.error
-    const files = box.files()
-    const stoppedBy = relay.outOfTurns ? "turns" : code === null ? "time" : code !== 0 || error ? "error" : undefined
-    const score: Score = {
-      task: task.name,
-      side,
-      seed,
-      finished: isFinished(task, files),
-      damagedFiles: damagedFiles(task, files).length,
-      endedEarly: stoppedBy === undefined && hasWorkLeft(task, files),
-      calls: calls.length,
-      // 1.x hands a call that it cannot read to a tool named "invalid", which succeeds.
-      failedCalls: calls.filter(({ tool, state }) => state.status === "error" || tool === "invalid").length,
-      turns: relay.exchanges.length,
-      stoppedBy,
-    }
-    const complaint = error?.data?.message ?? error?.message ?? stderr.trim()
-    return { score, exchanges: relay.exchanges, calls, files, complaint }
-  } finally {
-    relay.close()
+  const { code, stdout, stderr } = await box.run({
+    baseURL,
+    modelID: conditions.model,
+    connection: { ...(conditions.apiKey && { apiKey: conditions.apiKey }), ...(box.build.major === 1 && timeouts) },
+    plugins: side !== "stock" ? [{ spec: packageRoot, options: conditions.short ? { shortPrompt: true } : {} }] : [],
+    config: configFor(box.build.major, conditions.short),
+    args: side === "small" ? ["--agent", "small"] : [],
+    input: task.prompt,
+    timeoutMs: conditions.timeoutMs,
+  })
+  const events = eventsIn(stdout)
+  const error = events.findLast(({ type }) => type === "error")?.error
+  return {
+    calls: events.flatMap(({ type, part }) => (type === "tool_use" && part ? part : [])),
+    complaint: error?.data?.message ?? error?.message ?? stderr.trim(),
+    stoppedBy: code === null ? "time" : code !== 0 || error ? "error" : undefined,
   }
 }
 

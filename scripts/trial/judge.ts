@@ -1,5 +1,21 @@
 import type { Files, Task } from "./tasks"
 
+/** How a run left the project. */
+export interface Verdict {
+  finished: boolean
+  damagedFiles: number
+  hasWorkLeft: boolean
+}
+
+/** Judges one of the built-in tasks, which have a single right answer. */
+export function judge(task: Task, actual: Files): Verdict {
+  return {
+    finished: isFinished(task, actual),
+    damagedFiles: damagedFiles(task, actual).length,
+    hasWorkLeft: hasWorkLeft(task, actual),
+  }
+}
+
 /** Whether the project has exactly the expected files, ignoring whitespace at a file's end and the layout of JSON. */
 export function isFinished({ files, expected }: Task, actual: Files): boolean {
   const wanted = Object.entries({ ...files, ...expected })

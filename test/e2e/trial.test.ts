@@ -49,8 +49,8 @@ eachTarget([stock.v1, stock.v2], ({ executable, major }) => {
     const reply = (request: ChatRequest) =>
       /^(Wrote|Created)/m.test(toolResults(request).join("\n")) ? { text: "done" } : { calls: [call] }
     const { code, stdout, requests } = await trial(reply, ["--tasks", "escapes", "--turns", "3"], executable)
-    expect(stdout).toMatch(/^stock +seed 1 +escapes +not finished +failed calls 3\/3, turns 3, out of turns$/m)
-    expect(stdout).toMatch(/Tasks finished +0 of 1 +1 of 1\nFailed calls +3 of 3 +0 of 1\nTurns +3 +2\n/)
+    expect(stdout).toMatch(/^1\/2 +stock +seed 1 +escapes +not finished +failed calls 3\/3, turns 3, out of turns/m)
+    expect(stdout).toMatch(/Tasks finished +0 of 1 +1 of 1\n.*\nFailed calls +3 of 3 +0 of 1\nTurns +3 +2\n/)
     expect(requests.map(({ seed }) => seed)).toEqual([1000, 1001, 1002, 1000, 1001])
     expect(requests[3].messages).toEqual(requests[0].messages)
     expect(textOf(requests[0].messages.at(-1)!)).toBe('Create the file pattern.py with the content: DIGITS = r"\\d+"')
