@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test"
+import path from "node:path"
 import { textOf, type ChatRequest, type Turn } from "../../scripts/sandbox/scripted-model"
-import { allTargets, play, playIn, sharedSandboxFor, stock, withPlugin, type Play } from "../support/builds"
+import { allTargets, play, playIn, repository, sharedSandboxFor, stock, withPlugin, type Play } from "../support/builds"
 import { call, inDialect } from "../support/dialect"
 import { eachTarget } from "../support/each-target"
 
@@ -60,6 +61,13 @@ eachTarget([withPlugin.v1, withPlugin.v2], (target) => {
     const { files, requests, stdout } = await playSmall([], { reply: () => ({ text: "It is done." }) })
     expect([files, requests.length]).toEqual([small.files, 4])
     expect(stdout).toContain("No file was changed: the model gave no code.")
+  })
+
+  test("code that a file check has stopped is not sent again, and corrected code is saved", async () => {
+    const broken = says(FIXED.replace("a + b", "a +"))
+    const { files, requests } = await playSmall([broken, broken, says(FIXED)])
+    expect([files, requests.length]).toEqual([{ "math.py": FIXED }, 3])
+    expect(lastOf(requests[2])).toContain("That is the code that was just refused.")
   })
 
   test("a block that was cut off is not saved, though its fence is closed", async () => {
@@ -124,4 +132,18 @@ eachTarget([withPlugin.v1, withPlugin.v2], (target) => {
       expect(await sent(target)).toEqual(await sent(target.major === 1 ? stock.v1 : stock.v2))
     }
   })
+})
+
+test("on 1.x, the errors that a saved block causes go back to the model once", async () => {
+  const lsp = {
+    toy: {
+      command: [process.execPath, path.join(repository, "test/support/toy-language-server.ts")],
+      extensions: [".toy"],
+    },
+  }
+  const turns = ["bad(a)", "bad(b)"].map((line) => says(`first\n${line}\n`, "", ""))
+  const scenario = { ...small, prompt: "Fix a.toy", files: { "a.toy": "first\nold\n" }, config: { lsp } }
+  const { files, requests } = await play(withPlugin.v1, { ...scenario, reply: inTurn(turns) })
+  expect([files, requests.length]).toEqual([{ "a.toy": "first\nbad(b)\n" }, 2])
+  expect(lastOf(requests[1])).toMatch(/Unknown a[^]*Correct the errors[^]*first\nbad\(a\)/)
 })

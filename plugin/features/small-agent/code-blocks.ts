@@ -34,7 +34,7 @@ export function readBlocks(reply: string, names: string[]): { blocks: CodeBlock[
     }
     const end = closingLine(lines, index, fence, indent.length)
     const code = lines.slice(index + 1, end).map((line) => (line.startsWith(indent) ? line.slice(indent.length) : line))
-    const introduction = prose.findLast((line) => line.trim())?.trim() ?? ""
+    const introduction = (prose.findLast((line) => line.trim())?.trim() ?? "").slice(-2 * MAX_LABEL_LENGTH)
     const [first = "", ...attributes] = info.trim().split(/[\s:]+/)
     const inFence = [first, ...attributes].map((word) => pathIn(word.replace(/^\w+=/, ""), names)).find(Boolean)
     const outside = inFence ?? pathIn(introduction, names)

@@ -68,11 +68,14 @@ function missingDefinitions(before: Outline, after: Outline): Omission[] {
   return found
 }
 
-/** A function that has gained a stub in place of lines is as good as missing. One that has lost most of them may be simpler. */
+/** A function that has been emptied, or has gained a stub in place of lines, is as good as missing. One that has lost most of them may be simpler. */
 export function lossIn(before: string, after: string): "definition" | "body" | undefined {
   const [had, has] = [before, after].map((text) => filled(withoutStrings(text).split("\n"))) as [string[], string[]]
   const stubs = (lines: string[]) => lines.filter((line) => STUB.test(line.replace(/^.*[:{] +| *\}$/g, ""))).length
   const lost = had.length - has.length
+  const isEmpty = (lines: string[]) =>
+    /^(?:\W|end)*$/.test(lines.slice(1).join("")) && /(?:[{:)]|\{ *\})$/.test(lines[0] ?? "")
+  if (isEmpty(has) && !isEmpty(had) && lost > 0 && !/\breturn\b|=>/.test(has[0] ?? "")) return "definition"
   if (stubs(has) > stubs(had) && (lost > 0 || has.length <= 2)) return "definition"
   return lost >= MANY_LINES && lost > has.length ? "body" : undefined
 }

@@ -24,6 +24,7 @@ export interface Outline {
 
 const STRING_OR_COMMENT =
   /"""[^]*?"""|'''[^]*?'''|`(?:\\[^]|[^`\\])*`|(?<=^|\s)\/\*[^]*?\*\/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|(?<=^|\s)(?:\/\/|#(?![[\w])).*|^[ \t]*#(?!\[|include|define|if|el|endif|pragma|\w+ *[(=]).*/gm
+const PYTHON_FUNCTION = /^[ \t]*(?:async )?def \w+\(.*:$/m
 const MODIFIERS =
   /^(?:(?:export|default|pub(?:\(\w+\))?|public|private|protected|internal|static|async|abstract|final|unsafe|local|open|override|data|sealed) +)*/
 const FUNCTION = /^(?:defp?|function\*?|func|fn|fun|sub) +(?:\((?:\w+ +)?\*?(\w+)[^)]*\) *)?([\w$.:]*[\w$])/
@@ -33,7 +34,7 @@ const VARIABLE = /^(?:const|let|var|val|type) +(?:mut +)?([\w$]+)|^([\w$]+) *(?:
 const SIGNATURE = /^(?:[\w<>[\],*&:.?]+ +)*[*&#]*([\w$:~]+) *(?:<[^(]*>)?\(/
 const CONTROL = /^(?:if|else|for|foreach|while|switch|catch|with|return|await|new|using|lock)\b/
 const IMPORT = /^(?:import\b|from \S+ import\b|#include\b|use \S+.*;|using [\w.]+;|require\b)|^\w+ .*= *require\(/
-const CONTINUATION = /^(?:[)\]}{]|(?:end|else|elif|except|finally|rescue|ensure|fi|done|esac)\b(?! *=))/
+const CONTINUATION = /^(?:[)\]}{]|(?:end|else|elif|except|finally|rescue|ensure|fi|done|esac)\b(?! *[=.]|\())/
 const MAX_HEADER_LENGTH = 400
 
 export function outlineOf(text: string): Outline {
@@ -43,7 +44,9 @@ export function outlineOf(text: string): Outline {
 
 /** Comments become blank and a string becomes `""`, with the same number of lines. */
 export function withoutStrings(text: string): string {
-  return text.replace(STRING_OR_COMMENT, (found) => {
+  // In Python, two slashes divide.
+  const source = PYTHON_FUNCTION.test(text) ? text.replaceAll("//", "%%") : text
+  return source.replace(STRING_OR_COMMENT, (found) => {
     const breaks = found.replace(/[^\n]+/g, "")
     // A string's further lines are deeply indented, so that they stay with the line that opens it.
     return /^["'`]/.test(found) ? `""${breaks.replaceAll("\n", `\n${" ".repeat(200)}""`)}` : breaks

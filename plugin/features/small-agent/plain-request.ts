@@ -3,8 +3,8 @@ import type { ChatRequest, Message } from "../../pipeline/wire/chat"
 import type { Limits } from "./file-view"
 import { promptOf, textOf, type History, type Step } from "./history"
 import { nameIn } from "./named-files"
-import { isOwnCall, type Turn } from "./turn"
-import { howToReply, NEXT_STEP, showFile } from "./wording"
+import { isOwnCall, reportsErrors, type Turn } from "./turn"
+import { afterSaving, howToReply, showFile } from "./wording"
 
 /** OpenCode's own sections of the system prompt. The user's instructions, and a section that is not known, stay. */
 const OWN_SECTIONS = [
@@ -57,8 +57,8 @@ export function plainRequest(body: ChatRequest, history: History, turn: Turn, li
       role: "user",
       content: prompt.media.length ? [{ type: "text", text: question }, ...prompt.media] : question,
     } as Message,
-    ...steps.slice(opening ? 1 : 0).flatMap((step) => messagesOf(step, turn, limits)),
   ]
+  for (const step of steps.slice(opening ? 1 : 0)) addStep(messages, step, turn, limits)
   return { ...body, messages, tools: shortTools(body.tools) }
 }
 
@@ -81,23 +81,22 @@ function conversationOf(earlier: Message[], limits: Limits): Message[] {
   const recent = said.slice(-EARLIER_MESSAGES).map(({ role, content }) => {
     // An earlier version of a file would only mislead, and so would a reminder that was meant for another agent.
     const text = content.replace(role === "user" ? REMINDER : CODE_BLOCK, "").trim()
-    return { role, content: (text.length > most ? `${[...text].slice(0, most).join("")}...` : text) || "Done." }
+    return { role, content: (text.length > most ? `${Array.from(text).slice(0, most).join("")}...` : text) || "Done." }
   })
   return recent[0]?.role === "user" ? recent : recent.slice(1)
 }
 
-function messagesOf(step: Step, turn: Turn, limits: Limits): Message[] {
-  if (step.calls.length === 0 || !step.calls.every(isOwnCall)) return step.messages
-  const isSaved = step.calls.every(({ id, name }) => changesFile(name) && turn.succeeded.has(id))
-  const answer = [
-    ...additionsTo(step).map(textOf),
-    ...resultsOf(step, turn, limits),
-    isSaved ? NEXT_STEP : howToReply(turn),
-  ]
-  return [
-    { role: "assistant", content: textOf(step.messages[0] ?? {}).trim() || "..." },
-    { role: "user", content: answer.join("\n\n") },
-  ]
+function addStep(messages: Message[], step: Step, turn: Turn, limits: Limits): void {
+  const { calls } = step
+  if (calls.length === 0 || !calls.every(isOwnCall)) return void messages.push(...step.messages)
+  const isSaved = calls.every(({ id, name }) => changesFile(name) && turn.succeeded.has(id))
+  const next = isSaved ? afterSaving(calls.some(reportsErrors)) : howToReply(turn)
+  const content = [...additionsTo(step).map(textOf), ...resultsOf(step, turn, limits), next].join("\n\n")
+  const [said, last] = [textOf(step.messages[0] ?? {}).trim(), messages.at(-1)]
+  // The model had no part in a read that follows a save, so that goes on in the same message.
+  if (!said && last?.role === "user" && typeof last.content === "string")
+    messages.splice(-1, 1, { role: "user", content: `${last.content}\n\n${content}` })
+  else messages.push({ role: "assistant", content: said || "..." }, { role: "user", content })
 }
 
 /** On 2.x, a folder's instructions follow the results in a message of their own. */

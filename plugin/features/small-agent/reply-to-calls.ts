@@ -19,8 +19,9 @@ export type Outcome = { calls: OwnCall[]; note?: string } | { problem: Problem }
 
 type FileOutcome = { call: OwnCall; kept?: string } | Problem
 
-const ASKS_FIRST =
-  /\b(?:apply|write|save|overwrite|replace|proceed|go ahead|shall I|should I|ok(?:ay)?)\b[^.!?]*[?？]\W*$/i
+const LAST_QUESTION = /[^.!?。？]{0,300}[?？؟][\s*_"')]*$/
+const ASKS_FIRST = /\b(?:apply|write|save|overwrite|replace|proceed|go ahead|shall I|should I|ok(?:ay)?)\b/i
+const ENDING_LENGTH = 400
 
 export function ownCall(turn: Turn, tool: string, name: string, args: object = {}): OwnCall {
   const { directory, pathKey } = turn.workplace
@@ -35,8 +36,9 @@ export function ownCall(turn: Turn, tool: string, name: string, args: object = {
 /** Turns a reply's code blocks into calls. They all become calls, or none does. */
 export function replyToCalls(reply: string, isCutOff: boolean, turn: Turn): Outcome {
   const { blocks, closingProse } = readBlocks(reply, turn.names)
-  const isQuestion = blocks.length === 0 ? /[?？؟]\W*$/.test(closingProse) : ASKS_FIRST.test(closingProse)
-  if (isQuestion || forbidsAction(turn.prompt)) return { calls: [] }
+  const question = LAST_QUESTION.exec(closingProse.slice(-ENDING_LENGTH))?.[0]
+  const isWaiting = question !== undefined && (blocks.length === 0 || ASKS_FIRST.test(question))
+  if (isWaiting || forbidsAction(turn.prompt)) return { calls: [] }
 
   const assigned = assignBlocks(blocks, turn)
   // Once something is saved, models show it again, and not always as it was.
@@ -81,10 +83,11 @@ function outcomeFor(name: string, own: Assignment[], blocks: CodeBlock[], turn: 
   const file = path.join(turn.workplace.directory, name)
   const [text, view] = [currentText(turn, name), turn.views.get(name)]
   const isCurrent = view !== undefined && view.text === text?.replace(/\n$/, "")
+  if (view && text === undefined) return { kind: "unreadable", name }
   if (fs.existsSync(file) && !isCurrent && view?.extent !== "excerpt") {
     // The model has not seen the file as it is now, so its code could undo someone's work.
     if (text !== undefined && !turn.readLate.has(name)) return { call: ownCall(turn, "read", name) }
-    if (text === undefined || !view) return { kind: "unreadable", name }
+    if (!view) return { kind: "unreadable", name }
   }
   // A bare fence inside the file looks like the end of its block, and what follows like further blocks.
   const mayHoldFences = isProse(name) || /^ {0,3}```/m.test(text ?? "")

@@ -24,6 +24,11 @@ export function isOwnCall({ id }: PastCall): boolean {
   return /^small[\da-z]{4}$/.test(id)
 }
 
+/** Whether a language server found errors after this call. */
+export function reportsErrors({ result }: PastCall): boolean {
+  return result.includes("<diagnostics ")
+}
+
 /** What is known of the work on one prompt. */
 export class Turn {
   /** The ids of the calls that ran without an error. */
@@ -89,7 +94,7 @@ export class Turn {
       }
     }
     const saved = steps.at(-1)?.calls.filter((call) => isOwnCall(call) && changesFile(call.name)) ?? []
-    this.withErrors = saved.flatMap((call) => (call.result.includes("<diagnostics ") && this.nameOf(call)) || [])
+    this.withErrors = saved.flatMap((call) => (reportsErrors(call) && this.nameOf(call)) || [])
   }
 }
 

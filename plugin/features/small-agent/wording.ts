@@ -10,7 +10,11 @@ import type { Turn } from "./turn"
 const MAX_LISTED = 5
 const MAX_ITEM_LENGTH = 60
 
-export const NEXT_STEP = "If that completes the request, say so in one sentence, with no code. Otherwise do the rest."
+export function afterSaving(hasErrors: boolean): string {
+  return hasErrors
+    ? "Correct the errors that your change caused."
+    : "If that completes the request, say so in one sentence, with no code. Otherwise do the rest."
+}
 
 export function showFile(name: string, { text, extent, instructions }: FileView): string {
   const fence = fenceFor(text)

@@ -233,6 +233,15 @@ describe("a part of a program takes the place of that part:", () =>
     replaced("a method with a brace in a string", "a.js", JS, "n() {\n  return 0\n}", "`\n}`", "0"),
     replaced("a method of Go", "a.go", GO, "func (b *B) Run() int {\n\treturn 3\n}", "2", "3"),
     replaced("a function of C", "a.c", C, "static int one(void)\n{\n  return 2;\n}", "1", "2"),
+    replaced("a function that divides", "a.py", MATH, ADD.replace("a - b", "int(a // b)"), "a - b", "int(a // b)"),
+    replaced(
+      "a function above a call of done",
+      "a.js",
+      "function f() {\n  a()\n}\ndone()\n",
+      "function f() {\n  b()\n}",
+      "a()",
+      "b()",
+    ),
     replaced("one constant", "a.ts", "const a = 1\nconst b = 2\n", "const b = 3", "2", "3"),
   ]))
 
@@ -282,6 +291,12 @@ describe("a part with no clear place is never the whole file, even when it comes
     partial("the function to remove", "a.py", MATH, ADD, "Remove add"),
     partial("the part to refactor, with an example", "a.py", MATH, `${FIXED_ADD}\nprint(add(1, 2))`, "Refactor add"),
     partial("the part to rewrite", "a.md", `# Intro\nold\n# More\n${NOTES}`, "# Intro\nnew", "Rewrite the intro"),
+    partial(
+      "a comment for the other function",
+      "a.js",
+      "function f() {\n  a()\n}\nfunction g() {\n  b()\n}\n",
+      "function f() {\n  // wie zuvor\n}\nfunction g() {\n  c()\n}",
+    ),
     partial("one rule of CSS", "a.css", "a {\n  color: red;\n}\nb {\n  color: blue;\n}\n", "b {\n  color: green;\n}"),
   ]))
 
