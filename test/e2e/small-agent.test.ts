@@ -57,6 +57,13 @@ eachTarget([withPlugin.v1, withPlugin.v2], (target) => {
     expect(JSON.stringify(requests[1].tools).length).toBeLessThan(1500)
   })
 
+  test("a real command runs once tools are offered, unless the model was waiting for the user", async () => {
+    const move = call("bash", { command: "mv math.py sums.py" })
+    const after = async (text: string) => (await playSmall([{ text }, move], { prompt: "Call math.py sums.py." })).files
+    expect(await after("That needs mv.")).toEqual({ "sums.py": MATH })
+    expect(await after("I will move it once you approve.")).toEqual(small.files)
+  })
+
   test("a model that never changes anything is asked four times, and the user is told", async () => {
     const { files, requests, stdout } = await playSmall([], { reply: () => ({ text: "It is done." }) })
     expect([files, requests.length]).toEqual([small.files, 4])

@@ -80,7 +80,8 @@ class Tries {
       // A parser's error shows that the model was making a call, and so was not waiting for anyone.
       if (attempt.last?.type === "end") {
         this.fallback = attempt
-        if (spokenPart(attempt.text) || attempt.last.unrunCalls) this.writtenCalls ??= attempt.last.unrunCalls ?? []
+        const mayBeWaiting = spokenPart(attempt.text) && !attempt.unfinished?.hadNoTools
+        if (mayBeWaiting || attempt.last.unrunCalls) this.writtenCalls ??= attempt.last.unrunCalls ?? []
       }
       earlier = stall
       request = withReminder(request, stall, attempt)

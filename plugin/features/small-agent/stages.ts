@@ -1,6 +1,7 @@
 import { changesFile } from "../../pipeline/built-in-tools"
 import type { Pipeline, RequestContext, Stage } from "../../pipeline/pipeline"
 import { spokenPart } from "../../pipeline/thoughts"
+import { handsOverToUser } from "../../pipeline/users-move"
 import { finalError } from "../../pipeline/wire/errors"
 import type { Event } from "../../pipeline/wire/events"
 import { callEvent, closingReply, END, finishEvent, textEvent } from "../../pipeline/wire/make-events"
@@ -150,8 +151,9 @@ function endingFor(text: string, held: Event[], turn: Turn): Event[] {
   const outcome = replyToCalls(spokenPart(text), isCutOff, turn)
   if ("problem" in outcome) {
     const { problem } = outcome
+    const hadNoTools = !turn.offersTools && !handsOverToUser(spokenPart(text))
     turn.offersTools ||= !PROBLEMS_OF_CODE.includes(problem.kind)
-    return held.with(-1, { ...last, unfinished: describe(problem, turn) })
+    return held.with(-1, { ...last, unfinished: { ...describe(problem, turn), hadNoTools } })
   }
   const note = outcome.note ? [noteEvent(outcome.note)] : []
   if (outcome.calls.length === 0) return [...note, ...held]

@@ -77,7 +77,10 @@ function wordsFor(problem: Problem, turn: Turn): [model: string, user: string] {
     case "no-code":
       return [`Your reply had no code block and no tool call. ${how}`, `the model gave no code. ${advice}`]
     case "command":
-      return [`A command in a code block is not run. ${how}`, `the model gave a command as text, which is never run.`]
+      return [
+        `A command in a code block is not run. If the request needs one, call a tool. Otherwise: ${how}`,
+        `the model gave a command as text, which is never run.`,
+      ]
     case "no-file":
       return [
         `It is not clear which file your code is for. Put the file's name on the line above the block. ${how}`,

@@ -87,6 +87,8 @@ export interface Unfinished {
   reminder: string
   /** What the user is told if there is no next try. */
   notice: string
+  /** The model was offered no tools, so its prose does not show that it held a call back. */
+  hadNoTools?: boolean
 }
 
 export interface Other extends Sent {
