@@ -8,6 +8,8 @@ export interface Slot {
   onStep?(): void
   /** The model has made a whole call. It is empty if it has none of the arguments that its tool needs. */
   onCall?(isEmpty: boolean): void
+  /** A tool's result was too large for the window, so the model gets `shown` in place of `whole`. */
+  onResultCut?(whole: string, shown: string): void
 }
 
 /** A call that OpenCode is about to run, or has run. */
@@ -58,6 +60,10 @@ export class Session {
     this.model = `${providerID}/${id}`
     this.agent = agent
     for (const slot of this.slots.values()) slot.onStep?.()
+  }
+
+  resultCut(whole: string, shown: string): void {
+    for (const slot of this.slots.values()) slot.onResultCut?.(whole, shown)
   }
 
   called(isEmpty: boolean): void {

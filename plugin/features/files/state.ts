@@ -44,4 +44,8 @@ export class FileState implements Slot {
     this.running = []
     this.step++
   }
+
+  onResultCut(whole: string, shown: string): void {
+    for (const seen of this.seen.values()) seen.resultCut(whole, shown)
+  }
 }

@@ -29,9 +29,9 @@ const LOOKALIKES = [
 const name = fc.constantFrom("a.txt", "b c.md", "[id]/page.tsx", "说明.txt", "deep/er/Makefile", "é (1).py", "-n.sh")
 /** Stock OpenCode damages mixed line endings, and takes a file with control characters for binary. */
 const text = hardText.map((each) => each.replace(/[^\P{Cc}\n\t]/gu, ""))
-/** In a source file, stray syntax is healthy only inside a string. */
+/** Stray syntax in a source file, and a chat template's markup in any file, are healthy only inside a string. */
 const fitFor = (file: string, content: string) =>
-  /\.(?:txt|md)$/.test(file) ? content : `text=${JSON.stringify(content)}`
+  /\.(?:txt|md|log)$/.test(file) && !/<[|｜/\w]|\[[/A-Z]/.test(content) ? content : `text=${JSON.stringify(content)}`
 const key = fc.constantFrom("id", "_id", "ID", "kind", "Kind", "properties", "arguments", "doc", "doc.id", "path")
 const doc = fc.oneof(
   fc.constantFrom<object>({ _id: "7" }, { id: "1", properties: { kind: "park" } }, {}),
@@ -63,8 +63,8 @@ export const anyStep = fc.oneof(
   ]),
   // Stock 1.x expands `$` here, and an ellipsis in place of a line is a placeholder.
   step([text], (own, word) => [
-    [write(`${own}.txt`, "old old\nold\n"), write(`${own}.log`, word)],
-    [edit(`${own}.txt`, "old", `new${word.replace(/\$|\.{3}/g, "")}`, { replaceAll: true })],
+    [write(`${own}.txt`, "old old\nold\n"), write(`${own}.log`, fitFor(".log", word))],
+    [edit(`${own}.txt`, "old", `new${fitFor(".txt", word.replace(/\$|\.{3}/g, ""))}`, { replaceAll: true })],
     [
       { name: "grep", args: { pattern: "\\bne[w]|<tool_call>", include: `${own}.txt` } },
       { name: "glob", args: { pattern: `**/${own}.{log,absent}` } },

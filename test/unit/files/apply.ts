@@ -59,6 +59,10 @@ export class GuardedProject {
     return fs.existsSync(file) ? fs.readFileSync(file, "utf8") : undefined
   }
 
+  get session() {
+    return this.pipeline.session("session")
+  }
+
   remove() {
     GuardedProject.open.delete(this)
     fs.rmSync(path.dirname(this.root), { recursive: true })
@@ -127,7 +131,7 @@ export async function apply({ name, before, read, args }: Omit<Case, "what" | "a
   const project = new GuardedProject({ [name]: before })
   try {
     if (read) await project.send("read", { filePath: name, limit: Infinity })
-    const send = () => project.send("content" in args ? "write" : "edit", { filePath: name, ...args })
+    const send = () => project.send("content" in args ? "write" : "edit", { ...args, filePath: name })
     let result = await send()
     if (insists && "kind" in result) result = await send()
     return "kind" in result ? result : project.get(name)!

@@ -255,6 +255,15 @@ describe("lines that the model has not seen", () => {
     expect(await rewrite(CONF)).toBe("runs")
   })
 
+  test("lines that were cut from read's result to fit the window are unseen", async () => {
+    const { project, rewrite } = await afterRead()
+    const whole = CONF.trimEnd()
+      .split("\n")
+      .map((line, index) => `${index + 1}: ${line}`)
+    project.session.resultCut(whole.join("\n"), whole.slice(0, 3).join("\n"))
+    expect(await rewrite("host = a\nport = 2\nuser = b\n")).toBe("unread")
+  })
+
   test("a rewrite with new content is meant", async () => {
     const { rewrite } = await afterRead({ limit: 2 })
     expect(await rewrite("include other.conf\n")).toBe("runs")

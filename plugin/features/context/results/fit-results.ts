@@ -102,6 +102,7 @@ export class ResultFitter {
       )
       if (shown === whole) continue
       this.cuts.set(position, { whole, shown })
+      this.session.resultCut(whole, shown)
       this.window.report.resultCut(tool, whole, shown)
     }
     this.repeatEarlierCuts()

@@ -50,6 +50,7 @@ function cutToPoint(
   const cost = shareOf({ target, limit: Math.max(target, largestPrompt(real) - rest) })
   const shown = cutResult(tool, text, { cost, total: 1 / (openCalls.length + 1) }, window.save)
   if (shown === text) return undefined
+  session.resultCut(text, shown)
   window.report.resultCut(tool, text, shown)
   return shown
 }

@@ -11,7 +11,7 @@ interface Section {
 }
 
 /** Lines that never start a section: brackets, comments, decorators and labels. */
-const NO_HEADER = /^\s*(?:[{}()[\]\s,;]*$|[)\]}]|\/[/*]|\*|#|@|--|<\/|end\b|(?:public|private|protected):)/
+const NO_HEADER = /^\s*(?:$|[{([,;][{}()[\]\s,;]*$|[)\]}]|\/[/*]|\*|#|@|--|<\/|end\b|(?:public|private|protected):)/
 const CONTROL_FLOW =
   /^\s*(?:if|elif|else|for|while|do|switch|case|match|try|except|catch|finally|with|return|import|from|use)\b/
 /** A title is left out, since a rewrite keeps it. */
