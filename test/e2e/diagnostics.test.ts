@@ -146,7 +146,7 @@ eachTarget(targets, (target) => {
         touch("2"),
         { text: "The subagent is done." },
         touch("3"),
-        { text: "Time to compact.", promptTokens: 99_000 },
+        { calls: [{ name: "glob", args: { pattern: "*.toy" } }], promptTokens: 99_000 },
         touch("4"),
       ],
     }))

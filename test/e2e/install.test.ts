@@ -30,7 +30,7 @@ eachTarget([withPlugin.v1, withPlugin.v2], (target) => {
     expect(fs.readFileSync(config, "utf8")).toBe(original)
   })
 
-  test("the package and a drop-in, loaded together, act as one", async () => {
+  test("the package and a drop-in, loaded together, act as one [full]", async () => {
     const machine = await machineWith(target)
     const { box, model } = machine
     box.configure({ baseURL: model.baseURL, plugins: [{ spec: repository, options: { noSuchOption: 1 } }] })
@@ -42,7 +42,7 @@ eachTarget([withPlugin.v1, withPlugin.v2], (target) => {
 })
 
 eachTarget(Object.values(withPlugin), (target) => {
-  test("the drop-in works alone, offline, with options from toolmend.json", async () => {
+  test("the drop-in works alone, offline, with options from toolmend.json [full]", async () => {
     const machine = await machineWith(target)
     const { box } = machine
     markSdkInstalled(path.join(box.project, ".opencode"))

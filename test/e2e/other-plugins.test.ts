@@ -85,7 +85,7 @@ const setsFetch = (fetch: string) => `{ config({ provider: { local } }) { ${fetc
 const SCENARIOS: Record<string, Scenario> = {
   "signs in with an API key": { login: "api", hooks: "signIn(redacting(original))" },
   "signs in with OAuth [full]": { login: "oauth", hooks: "signIn(redacting((...args) => fetch(...args)))" },
-  "signs in to a provider with no config entry": {
+  "signs in to a provider with no config entry [full]": {
     login: "oauth",
     isCatalogued: true,
     hooks: "signIn(redacting((url, init) => fetch(new Request(url, init))))",

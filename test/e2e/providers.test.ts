@@ -40,11 +40,11 @@ async function playCatalogued(target: Target, providerID: string, npm: string, i
 
 describe("on 1.x, a provider with no entry in the config", () => {
   test.each([
-    ["lmstudio", COMPATIBLE, "some-model"],
-    ["ollama-cloud", COMPATIBLE, "gpt-oss:120b"],
-    ["openrouter", OPENROUTER, "qwen/qwen3-coder"],
-  ])("%s is mended", async (...model) => {
-    expect(await playCatalogued(withPlugin.v1, ...model)).toEqual({
+    ["lmstudio", "", COMPATIBLE, "some-model"],
+    ["ollama-cloud", " [full]", COMPATIBLE, "gpt-oss:120b"],
+    ["openrouter", " [full]", OPENROUTER, "qwen/qwen3-coder"],
+  ])("%s has its calls repaired%s", async (providerID, _, npm, id) => {
+    expect(await playCatalogued(withPlugin.v1, providerID, npm, id)).toEqual({
       files: { "a.txt": "hi", "b.txt": "hi" },
       requests: 4,
     })
@@ -54,7 +54,7 @@ describe("on 1.x, a provider with no entry in the config", () => {
     [stock.v1, "lmstudio", COMPATIBLE, "some-model"],
     [withPlugin.v1, "openrouter", OPENROUTER, "anthropic/claude-sonnet-4.5"],
     [withPlugin.v1, "deepseek", COMPATIBLE, "deepseek-chat"],
-  ])("is left alone: %#", async (target, ...model) => {
+  ])("is left alone: %# [full]", async (target, ...model) => {
     expect(await playCatalogued(target, ...model)).toEqual({ files: {}, requests: 2 })
   })
 })
@@ -70,7 +70,7 @@ function slowAtFirst(ms: number) {
   }
 }
 
-test.each([withPlugin.v1, withPlugin.v2])("$name keeps to a timeout that the user set", async (target) => {
+test.each([withPlugin.v1, withPlugin.v2])("$name keeps to a timeout that the user set [full]", async (target) => {
   const { requests } = await play(target, { reply: slowAtFirst(8000), connection: { headerTimeout: 4000 } })
   expect(requests.length).toBeGreaterThan(1)
 })
