@@ -101,10 +101,12 @@ export class Sandbox {
     this.write(files)
   }
 
-  /** The project's files with their content, leaving out dot directories. */
-  files(): Record<string, string> {
+  /** The project's files with their content, leaving out those whose paths start with `except`. */
+  files(except = "."): Record<string, string> {
     const names = fs.readdirSync(this.project, { recursive: true, encoding: "utf8" }).sort()
-    const wanted = names.filter((name) => !name.startsWith(".") && fs.statSync(path.join(this.project, name)).isFile())
+    const wanted = names.filter(
+      (name) => !name.startsWith(except) && fs.statSync(path.join(this.project, name)).isFile(),
+    )
     return Object.fromEntries(wanted.map((name) => [name, fs.readFileSync(path.join(this.project, name), "utf8")]))
   }
 

@@ -87,7 +87,7 @@ export function sandboxFor(build: Build) {
 
 /** A project in the target's shared `opencode serve`. A server that has loaded the plugin never stands for stock. */
 export function sharedSandboxFor(target: Target) {
-  return disposable<Sandbox>(ServedSandbox.open(`${target.executable} ${target.plugin}`, target, programs()))
+  return disposable(ServedSandbox.open(`${target.executable} ${target.plugin}`, target, programs()))
 }
 
 export interface Play extends Partial<RunSettings>, Partial<Script> {

@@ -10,3 +10,17 @@ export function inDialect<Data>({ major }: Build, data: Data): Data {
 }
 
 export const call = (name: string, args: unknown): Turn => ({ calls: [{ name, args }] })
+
+export type PermissionRule = [action: string, resource: string, effect: "allow" | "ask" | "deny"]
+
+/** The part of a config that holds these permission rules, which are written with 1.x's names. */
+export function permissionConfig(build: Build, rules: PermissionRule[]) {
+  if (build.major === 2) {
+    return {
+      permissions: rules.map(([action, resource, effect]) => ({ action: inDialect(build, action), resource, effect })),
+    }
+  }
+  const permission: Record<string, Record<string, string>> = {}
+  for (const [action, resource, effect] of rules) permission[action] = { ...permission[action], [resource]: effect }
+  return { permission }
+}

@@ -59,7 +59,6 @@ async function promptV1({ send, subscribe }: Connection, prompt: Prompt): Promis
   const events = await subscribe("/event")
   const message = { agent, model: { providerID, modelID }, parts: [{ type: "text", text }] }
   await Promise.all([follow(events), send("POST", `/session/${sessionID}/message`, message)])
-  await send("POST", "/instance/dispose")
   return answer
 }
 
@@ -102,9 +101,15 @@ async function promptV2({ send, subscribe }: Connection, prompt: Prompt): Promis
   const events = await subscribe("/api/event")
   await Promise.all([follow(events), send("POST", `${session}/prompt`, { text, delivery: "steer" })])
   await send("POST", `/api/experimental/session/${sessionID}/wait`)
-  await send("DELETE", `/api/debug/location?location[directory]=${encodeURIComponent(directory)}`)
   return answer
 }
 
-/** Plays one turn and then closes the project, so that the next prompt reads the config and sets the plugins up anew. */
-export const clients = { 1: promptV1, 2: promptV2 }
+/** `prompt` plays one turn. `close` unloads a project, with its plugins and language servers. */
+export const clients = {
+  1: { prompt: promptV1, close: ({ send }: Connection) => send("POST", "/instance/dispose") },
+  2: {
+    prompt: promptV2,
+    close: ({ send }: Connection, directory: string) =>
+      send("DELETE", `/api/debug/location?location[directory]=${encodeURIComponent(directory)}`),
+  },
+}

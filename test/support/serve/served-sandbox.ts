@@ -8,6 +8,8 @@ const TIMEOUT_MS = 100_000
 /** A server holds about 400 MB, so those that were used longest ago make way. */
 const MAX_IDLE_SERVERS = 7
 
+export class TurnTimeout extends Error {}
+
 const servers = new Set<Server>()
 /** The most recently used comes last. */
 const idle: { key: string; server: Server }[] = []
@@ -43,8 +45,12 @@ export class ServedSandbox extends Sandbox {
     fs.writeFileSync(this.server.configFile, JSON.stringify(configFor(this.build, settings)))
   }
 
-  /** Gives what `run` would: see `Answer`. Of its arguments, this takes `--continue`, `--agent` and `--model`. */
-  override async prompt(settings: Partial<RunSettings> = {}): Promise<Exit> {
+  /**
+   * Gives what `run` would: see `Answer`. Of its arguments, this takes `--continue`, `--agent` and `--model`.
+   * The project is then closed, so that the next prompt reads the config and sets the plugins up anew.
+   * With `keepOpen`, that is left to `closeProject`.
+   */
+  override async prompt(settings: Partial<RunSettings> & { keepOpen?: boolean } = {}): Promise<Exit> {
     const { prompt: text = "go", args = [], timeoutMs = TIMEOUT_MS } = settings
     const options = { continue: { type: "boolean" }, agent: { type: "string" }, model: { type: "string" } } as const
     const { values } = parseArgs({ args, options })
@@ -53,9 +59,10 @@ export class ServedSandbox extends Sandbox {
     const prompt = { directory: this.project, text, providerID, modelID, agent: values.agent, sessionID }
 
     const ending = new AbortController()
-    const timer = setTimeout(() => ending.abort(new Error(`the turn took more than ${timeoutMs} ms`)), timeoutMs)
+    const timer = setTimeout(() => ending.abort(), timeoutMs)
     try {
-      const answer = await clients[this.build.major](this.connect(ending.signal), prompt)
+      const answer = await clients[this.build.major].prompt(this.connect(ending.signal), prompt)
+      if (!settings.keepOpen) await this.closeProject()
       this.sessionID = answer.sessionID
       return {
         code: answer.failed ? 1 : 0,
@@ -65,11 +72,17 @@ export class ServedSandbox extends Sandbox {
     } catch (cause) {
       // The turn may still be running, and would write into the next scenario's log.
       this.server.kill()
+      if (ending.signal.aborted) throw new TurnTimeout(`OpenCode did not finish the turn in ${timeoutMs} ms`)
       throw new Error(`OpenCode did not finish the turn: ${String(cause)}\n${this.server.takeStderr()}`, { cause })
     } finally {
       clearTimeout(timer)
       ending.abort()
     }
+  }
+
+  async closeProject() {
+    const connection = this.connect(AbortSignal.timeout(TIMEOUT_MS))
+    if (this.server.isRunning) await clients[this.build.major].close(connection, this.project)
   }
 
   override exec(): never {
