@@ -33,6 +33,7 @@ export async function startServer(
   }
   return {
     origin,
+    pid: child.pid!,
     env,
     baseURL: `${origin}/v1`,
     chat: (model: string, content = "hi") =>
