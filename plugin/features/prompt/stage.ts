@@ -1,6 +1,6 @@
 import type { RequestContext, Stage } from "../../pipeline/pipeline"
-import type { Reshape } from "../../pipeline/wire/reshape"
 import type { ModelRequest } from "../../pipeline/wire/request"
+import type { Reshape } from "../../pipeline/wire/reshape"
 import type { Runtime } from "../../runtime/runtime"
 import { usesShortPrompt } from "./decision"
 
@@ -19,18 +19,19 @@ export function shortenPrompt(runtime: Runtime, shortener: Shortener): Stage {
   const logged = new Map<string, boolean>()
 
   /** Once it is on it stays on, or a request near the threshold could cost the server its cache at every step. */
-  function isShort({ session, kind }: RequestContext, request: ModelRequest): boolean {
-    const state = session.slot(PromptState)
-    const { model = "", window } = session
+  function isShort(context: RequestContext, request: ModelRequest): boolean {
+    const { session, kind } = context
+    const [state, model, window] = [session.slot(PromptState), nameOf(context), session.window]
     const key = `${model} ${window}`
     if (state.shortFor === key) return true
-    if (kind !== "step") return runtime.settings.shortPrompt === true
 
-    // A request that is small as a whole need not be measured more closely.
-    const fits = (bytes: number) => !usesShortPrompt(runtime.settings, window, bytes / BYTES_PER_TOKEN)
-    const short = !fits(request.text.length) && !fits(request.ownBytes)
+    // The prompt takes time to measure, and cannot be too large if the whole request is not.
+    const isTooLarge = (bytes: number) => usesShortPrompt(runtime.settings, window, bytes / BYTES_PER_TOKEN)
+    const short = isTooLarge(request.text.length) && isTooLarge(request.ownBytes)
+    // A title or a summary may be written by another model, and says nothing about the session's steps.
+    if (kind !== "step") return short
     state.shortFor = short ? key : undefined
-    if (logged.get(model) !== short) runtime.log("prompt", { model, short, window })
+    if (logged.get(model) !== short) runtime.log("prompt", { short, window, model })
     logged.set(model, short)
     return short
   }
@@ -38,11 +39,9 @@ export function shortenPrompt(runtime: Runtime, shortener: Shortener): Stage {
   async function shortened(context: RequestContext, request: ModelRequest): Promise<ModelRequest> {
     try {
       const reshape = await shortener(context)
-      if (!reshape) return request
-      const short = request.reshaped(reshape)
-      const { id, model, window } = context.session
+      const short = reshape ? request.reshaped(reshape) : request
       if (runtime.settings.shortPrompt === undefined && short.ownBytes < request.ownBytes) {
-        runtime.notify(notice(model, window, request), { sessionID: id, once: `prompt ${model}` })
+        runtime.notify(notice(context, request), { sessionID: context.session.id, once: `prompt ${nameOf(context)}` })
       }
       return short
     } catch (error) {
@@ -65,11 +64,15 @@ export function shortenPrompt(runtime: Runtime, shortener: Shortener): Stage {
   }
 }
 
-function notice(model: string | undefined, window = 0, { ownBytes }: ModelRequest): string {
-  const count = (tokens: number) => tokens.toLocaleString("en-US")
-  const own = Math.round(ownBytes / BYTES_PER_TOKEN / 100) * 100
+function nameOf({ model }: RequestContext): string {
+  return `${model.providerID}/${model.id}`
+}
+
+function notice(context: RequestContext, { ownBytes }: ModelRequest): string {
+  const own = (Math.round(ownBytes / BYTES_PER_TOKEN / 100) * 100).toLocaleString("en-US")
+  const window = context.session.window?.toLocaleString("en-US")
   return (
-    `${model} gets a short prompt, because OpenCode's would take about ${count(own)} of the ${count(window)} tokens ` +
+    `${nameOf(context)} gets a short prompt, because OpenCode's would take about ${own} of the ${window} tokens ` +
     `in its window. To keep OpenCode's, set toolmend's shortPrompt option to false.`
   )
 }
