@@ -36,6 +36,8 @@ function findWindow(runtime: Runtime, window: ModelWindow, next: Ask, context: R
     const endpoint = { ...context.endpoint, model: window.model.apiID }
     await window.beforeRequest(session, endpoint).catch((error: unknown) => runtime.failed("context-request", error))
     if (kind === "step") session.window = window.size
+    // A resumed session can begin with a summary.
+    else if (kind === "compaction") session.window ??= window.size
     const ending = await next(request, signal, emit)
     // Only here is it certain that no stage will send a smaller request.
     if (ending.at(-1)?.type === "failure") runtime.guard("context-reply", () => window.report.refused(session))

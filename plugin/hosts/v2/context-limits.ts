@@ -31,6 +31,7 @@ function hasPatchedDefault({ time, limit }: ModelInfo): boolean {
 export class ModelLimits {
   private readonly entries = new Map<string, Entry>()
   private listedProviders = new Set<string>()
+  private isLifted = false
 
   constructor(private readonly host: Context) {}
 
@@ -53,7 +54,7 @@ export class ModelLimits {
         // The config was edited while OpenCode runs.
         if (entry.original && !isDeepStrictEqual(entry.original, original)) entry.override = entry.inspected = undefined
         entry.original = original
-        const limit = entry.override?.(original.limit)
+        const limit = this.isLifted && entry.inForce ? undefined : entry.override?.(original.limit)
         if (limit) models.update(providerID, id, (draft) => void (draft.limit = limit))
       }
     })
@@ -75,6 +76,17 @@ export class ModelLimits {
     await entry.reloaded
   }
 
+  get areInForce(): boolean {
+    return [...this.entries.values()].some(({ inForce }) => inForce)
+  }
+
+  /** While our limits are lifted, every model has its own. */
+  async setLifted(isLifted: boolean): Promise<void> {
+    if (isLifted === this.isLifted) return
+    this.isLifted = isLifted
+    await this.host.model.reload()
+  }
+
   /** Nothing says which fields the user declared, but those win over a plugin's: nudge each, and see which stay. */
   private async findDeclared(entry: Entry): Promise<Inspected> {
     const { providerID, id } = entry.ref
@@ -83,6 +95,7 @@ export class ModelLimits {
       return { context: nudge(context), input: nudge(input), output: nudge(output) }
     }
     entry.original = undefined as Entry["original"]
+    entry.inForce = undefined
     entry.override = nudged
     let listed: ModelInfo | undefined
     try {

@@ -44,6 +44,7 @@ export const context: Feature = async (runtime, host, pipeline) => {
   async function beforeRequest(event: ModelCall & { request: Request }): Promise<void> {
     const { request, model, sessionID } = event
     const [session, isStep] = [pipeline.session(sessionID), kindOf(event) === "step"]
+    if (isStep) await limits.setLifted(false)
     const window = await windowOf(model, request.url)
     if (isStep) session.slot(SessionUsage).stepStarted(window)
     if (isRead(runtime, event)) return
@@ -62,9 +63,14 @@ export const context: Feature = async (runtime, host, pipeline) => {
       windows.get(model)?.reachedPoint(session)
   }
 
-  async function beforePrompt(): Promise<void> {
+  async function beforePrompt({ sessionID }: { sessionID: string }): Promise<void> {
     windows.promptStarted()
     rules.settings = await readCompactionSettings([project?.directory ?? directory, directory])
+    // Until a session has a reply, 2.x measures it with OpenCode's own prompt, though a shorter one may be sent.
+    // There is nothing to compact yet, so our limits are lifted until its first request.
+    if (pipeline.session(sessionID).model !== undefined || !limits.areInForce) return
+    if (!(await host.session.context({ sessionID })).some(({ type }) => type === "assistant"))
+      await limits.setLifted(true)
   }
 
   await limits.register()
