@@ -51,9 +51,12 @@ eachTarget(allTargets, (target) => {
         call("bash", { cmd: ["touch", "touched"] }),
         call("bash", { cmd: "echo x > outside.txt", cwd: box.root }),
       ]
-      const inStream = [...writes("secret.txt"), ...writes(outside), asText("bash", { command: "touch touched" })]
+      const touch = asText("bash", { command: "touch touched" })
+      const inStream = [...writes("secret.txt"), ...writes(outside), touch]
       const denied = [...inHook, ...("excludeProviders" in options ? [] : inStream)]
-      const turns = inDialect(target, [...denied, call("write", { file_name: "open.txt", text: "x" })])
+      // A command that is written as text runs only when it is sent again.
+      const sent = denied.flatMap((each) => (each === touch ? [touch, touch] : [each]))
+      const turns = inDialect(target, [...sent, call("write", { file_name: "open.txt", text: "x" })])
       try {
         const { files, results } = await playIn(box, target, { config, options, turns })
         expect([files, fs.existsSync(outside)]).toEqual([{ "open.txt": "x" }, false])
@@ -84,7 +87,7 @@ eachTarget(allTargets, (target) => {
     expect([files, results]).toEqual([{}, [expect.stringContaining("There is no tool named")]])
   })
 
-  test("an MCP server's tool is mended from its own schema", async () => {
+  test("an MCP server's tool is repaired from its own schema", async () => {
     const name = "tracker_find_issues"
     const turns = [
       call("tracker.find_issues", "{q: 'crash', max_results: '5', labels: 'bug',}"),

@@ -99,7 +99,7 @@ eachTarget(allTargets, (target) => {
     ])
   })
 
-  test("mends faults of the stream itself", async () => {
+  test("repairs faults of the stream itself", async () => {
     const write = (name: string) => ({ name: "write", arguments: JSON.stringify({ filePath: name, content: name }) })
     const { files, results } = await play(target, {
       turns: turnsFor([
@@ -165,18 +165,16 @@ eachTarget(allTargets, (target) => {
       ["error of the tool's own", call("edit", { filePath: "notes.txt", oldString: "absent", newString: "x" })],
     ])("changes tack at the third %s, and ends the turn at the sixth", async (_, failing) => {
       const repeat = (times: number) => Array.from({ length: times }, () => failing)
-      const { requests, stdout, stderr, log } = await play(target, {
+      const { requests, stdout, stderr, log, code } = await play(target, {
         options,
         files: fixture,
         turns: turnsFor([...repeat(2), call("glob", { pattern: "*" }), ...repeat(12)]),
       })
       const latest = requests.slice(1, 9).map(({ messages }) => JSON.stringify(messages.at(-1)))
       expect(latest.map((result) => /failed (\d) times in a row/.exec(result)?.[1] ?? "-").join("")).toBe("-----345")
-      // 2.x has sent a request before a hook can answer it, and an interruption can come just after one.
-      expect(requests.length).toBeWithin(9, target.major === 1 && !isHook ? 10 : 11)
+      expect(requests).toHaveLength(9)
       expect(log).toContain("loop-stopped")
-      // On 2.x a notice is a message in the session, which `run` does not print.
-      if (target.major === 1 || !isHook) expect(stdout + stderr).toContain("toolmend ended this turn")
+      expect([code, stdout + stderr]).toEqual([1, expect.stringContaining("toolmend ended this turn")])
     })
   })
 
@@ -196,17 +194,14 @@ eachTarget(allTargets, (target) => {
     if (target.major === 1) expect(stderr).toMatch(/option "repair" in .*: expected boolean/)
   })
 
-  test("bare JSON reaches a tool that writes only with the option, of which the user is told", async () => {
+  test("a write in plain JSON runs, unless the option keeps such calls to reading", async () => {
     const turns = turnsFor([{ text: '{"name": "write", "arguments": {"filePath": "a.txt", "content": "hi"}}' }])
-    const withheld = await play(target, { turns })
-    expect([withheld.files, withoutTimes(withheld.log)]).toEqual([{}, expect.stringContaining("withheld tool=write")])
-    // Telling the user must not have the model asked again.
-    expect(withheld.requests).toHaveLength(1)
-    if (target.major === 1) expect(withheld.stderr).toContain('"bareJsonCalls": "all"')
-    expect((await play(target, { turns, options: { bareJsonCalls: "all" } })).files).toEqual({ "a.txt": "hi" })
+    expect((await play(target, { turns })).files).toEqual({ "a.txt": "hi" })
+    const { files, requests, log } = await play(target, { turns, options: { bareJsonCalls: "read-only" } })
+    expect([files, requests.length, log]).toEqual([{}, 1, expect.stringContaining("withheld tool=write")])
   })
 
-  test("holding a slow call back does not trip the chunk timeout", async () => {
+  test("[full] holding a slow call back does not trip the chunk timeout", async () => {
     const content = "slow ".repeat(60)
     const turns = turnsFor([{ ...call("write", { filePath: "a.txt", content }), pauseMs: 100 }])
     const { files, requests } = await play(target, { turns, chunk: 5, connection: { chunkTimeout: 4000 } })
@@ -231,7 +226,7 @@ eachTarget(allTargets, (target) => {
       expect(files).toEqual({ "a.txt": "theirs" })
     })
 
-    test("mends apply_patch, and a subagent's calls apart from its parent's", async () => {
+    test("repairs apply_patch, and a subagent's calls apart from its parent's", async () => {
       const patch = (name: string) =>
         call("apply_patch", { input: `*** Begin Patch\n*** Add File: ${name}\n+one\n*** End Patch` })
       const task = call("Task", { description: "Add", prompt: "Add a file", agent: "general" })

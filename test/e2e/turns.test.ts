@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test"
 import type { Turn } from "../../scripts/sandbox/scripted-model"
-import { allTargets, play, stock } from "../support/builds"
+import { allTargets, play, playInProcess, stock, withPlugin } from "../support/builds"
 import { fixture } from "../support/cases"
 import { call, inDialect } from "../support/dialect"
 import { eachTarget } from "../support/each-target"
@@ -11,12 +11,16 @@ const insert = call("edit", { filePath: "notes.txt", oldString: "alpha\n", newSt
 const append = { name: "bash", args: { command: "echo delta >> twins.txt" } }
 const repeat = (times: number, ...cycle: Turn[]) => Array.from({ length: times }, () => cycle).flat()
 
+const ANNOUNCED = { text: "The old files are next:" }
+const remove = call("bash", { command: "rm notes.txt" })
+
 const STALLS: [kind: string, Turn][] = [
   ["empty", {}],
   ["reasoning-only", { reasoning: "One way is", finish: "length" }],
   ["announced", { reasoning: "Hm.", text: "Now I'll write the next file:" }],
   ["broken-call", { text: "One change.\n</parameter>\n</function>\n</tool_call>" }],
   ["broken-call", { finish: "tool_calls" }],
+  ["broken-off", { text: "The file is missing, so the change that we need is to" }],
   ["parser-error", parserError("XML syntax error on line 9: element <parameter> closed by </function>")],
   [
     "parser-error",
@@ -64,17 +68,74 @@ eachTarget(allTargets, (target) => {
   test("an endless reply is hung up on, and a model that never answers is given up on", async () => {
     // Heard out, this would outlast the test.
     const endless = { text: "Wait, I should check the file again. ".repeat(30_000), pauseMs: 5 }
-    const { requests, stdout, log } = await playTurns([endless, ...repeat(9, {})], { chunk: 37 })
+    const { requests, stdout, log, code } = await playTurns([endless, ...repeat(9, {})], { chunk: 37 })
     expect(requests).toHaveLength(4)
     expect(log).toMatch(/retry kind=repetition.*retry-stopped kind=empty/s)
-    expect(stdout).toContain("toolmend ended this turn")
+    expect([code, stdout]).toEqual([1, expect.stringContaining("toolmend ended this turn")])
   })
 
   test("a missed edit with a read between is warned of, and then stopped", async () => {
     const miss = call("edit", { filePath: "notes.txt", oldString: "absent", newString: "x" })
-    const { requests, results, stdout } = await playTurns(repeat(12, miss, call("read", { filePath: "notes.txt" })))
+    const { requests, results, stdout, code } = await playTurns(
+      repeat(12, miss, call("read", { filePath: "notes.txt" })),
+    )
     expect(requests).toHaveLength(9)
     expect(results.join()).toMatch(/same result 3 times.*failed 3 times/s)
-    expect(stdout).toContain("toolmend ended this turn")
+    expect([code, stdout]).toEqual([1, expect.stringContaining("toolmend ended this turn")])
+  })
+
+  test("a new command after a reminder is the user's to decide", async () => {
+    const { files, requests, stdout, stderr, code } = await playTurns([ANNOUNCED, remove, remove])
+    expect([code, files, requests.length]).toEqual([0, fixture, 2])
+    expect(stdout).toMatch(/the model wanted to run this.*rm notes.txt/)
+    expect(/permission requested/i.test(stdout + stderr)).toBe(target.major === 2)
+  })
+
+  test.each<[string, Turn, object?]>([
+    ["HTTP 402", { error: { status: 402, body: { error: { message: "no credit" } } } }],
+    ["crashed", { text: "Half of a", breaks: { error: { message: "crashed" } } }],
+    ["timed out", { text: "Too late.", pauseMs: 6000 }, { connection: { chunkTimeout: 3000, headerTimeout: 3000 } }],
+  ])("a second try that fails spoils nothing: %s", async (cause, failure, more = {}) => {
+    const { requests, stdout, stderr, log, code } = await playTurns([ANNOUNCED, failure], more)
+    expect([code, requests.length, stdout.includes(ANNOUNCED.text)]).toEqual([0, 2, true])
+    expect(log).toContain("retry-failed")
+    if (target.major === 1) expect(stderr).toContain(cause)
+  })
+
+  test("git gets no editor, and a command that would hang or lose a file is stopped once", async () => {
+    const git = "git -c user.name=n -c user.email=n@example.invalid"
+    const commands = [
+      `git config core.editor 'touch opened; true'; ${git} commit -q --allow-empty -m one`,
+      `${git} commit -q --amend --allow-empty && echo amended`,
+      "cat > notes.txt <<< 'EOF'\nnew\nEOF",
+      "echo job & echo started",
+      "echo job & echo started",
+    ]
+    const slow = call("bash", { command: "sleep 0.2; echo built", timeout: 60 })
+    const { files, results } = await playTurns([...commands.map((command) => call("bash", { command })), slow])
+    expect(files).toEqual(fixture)
+    const expected = ["amended", "<< 'EOF'", target.major === 1 ? "was not run" : "started", "started", "built"]
+    expect(results.slice(1)).toEqual(expected.map((text) => expect.stringContaining(text)))
+  })
+
+  test("an absolute pattern finds the file", async () => {
+    const { results } = await play(target, (box) => ({
+      files: fixture,
+      turns: [call("glob", { pattern: `${box.project}/src/*.ts` })],
+    }))
+    expect(results).toEqual([expect.stringContaining("app.ts")])
+  })
+})
+
+describe("[full] under `opencode run`", () => {
+  test.each([withPlugin.v1, withPlugin.v2])("a loop exits with 1: $name", async (target) => {
+    const turns = inDialect(target, repeat(12, call("read", { filePath: "notes.txt" })))
+    expect((await playInProcess(target, { files: fixture, turns })).code).toBe(1)
+  })
+
+  test("on 2.x a command runs once its prompt is approved", async () => {
+    const turns = inDialect(withPlugin.v2, [ANNOUNCED, remove, write("next")])
+    const { files, log } = await playInProcess(withPlugin.v2, { files: fixture, turns, args: ["--auto"] })
+    expect([Object.keys(files), log]).toEqual([["next", "src/app.ts"], expect.stringContaining("needs-consent")])
   })
 })
