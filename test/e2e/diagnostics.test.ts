@@ -145,6 +145,8 @@ eachTarget(targets, (target) => {
         { calls: [task] },
         touch("2"),
         { text: "The subagent is done." },
+        // The file guard stops a write over the subagent's change until the file has been read.
+        { calls: [{ name: "read", args: { filePath: "a.toy" } }] },
         touch("3"),
         { calls: [{ name: "glob", args: { pattern: "*.toy" } }], promptTokens: 99_000 },
         touch("4"),
