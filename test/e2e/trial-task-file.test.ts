@@ -10,8 +10,8 @@ import { repository, stock } from "../support/builds"
 const PROMPT = 'In a.py:  return -1.0, not "1".\n--help is no flag.'
 
 for (const [target, sides] of [
-  [stock.v1, "chat,small,stock"],
-  [stock.v2, "chat,small"],
+  [stock.v1, "chat,small"],
+  [stock.v2, "chat,small,stock"],
 ] as const) {
   const { name, major } = target
   test(`on ${name}, a trial of outside tasks goes on where it was interrupted${major === 2 ? " [full]" : ""}`, async () => {

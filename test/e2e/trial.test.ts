@@ -44,7 +44,7 @@ eachTarget([stock.v1, stock.v2], ({ executable, major }) => {
       .filter((name) => !companions.includes(name))
       .sort()
 
-  test("a model that misnames a key loops on stock and finishes with toolmend, under the same seeds and prompt", async () => {
+  test("a model that misnames a key loops on stock and finishes with toolmend, under the same seeds and prompt [full]", async () => {
     const call = { name: "write", args: { [pathKey]: "pattern.py", fileContent: 'DIGITS = r"\\d+"' } }
     const reply = (request: ChatRequest) =>
       /^(Wrote|Created)/m.test(toolResults(request).join("\n")) ? { text: "done" } : { calls: [call] }
@@ -59,7 +59,7 @@ eachTarget([stock.v1, stock.v2], ({ executable, major }) => {
     expect(code).toBe(0)
   })
 
-  test("the model gets no shell, no network and nothing outside the project's own files", async () => {
+  test("the model gets no shell, no network and nothing outside the project's own files [full]", async () => {
     const directory = fs.mkdtempSync(path.join(os.tmpdir(), "toolmend-trial-"))
     const calls = [
       { name: major === 1 ? "bash" : "shell", args: { command: `touch ${directory}/ran`, description: "touch" } },
@@ -98,7 +98,7 @@ eachTarget([stock.v1, stock.v2], ({ executable, major }) => {
   })
 })
 
-test("the sides take turns, and an overwritten file counts as damaged", async () => {
+test("the sides take turns, and an overwritten file counts as damaged [full]", async () => {
   const calls = [{ name: "write", args: { filePath: "shopping.txt", content: "milk\n" } }]
   const reply = (request: ChatRequest) => (toolResults(request).length ? { text: "done" } : { calls })
   const { stdout } = await trial(reply, ["--tasks", "append", "--seeds", "2", "--json"])
@@ -126,7 +126,7 @@ describe("a set-up that does not work is one line, and no score:", () => {
     expect([code, stderr]).toEqual([2, expect.stringMatching(/^toolmend: the server answered 404\..*no such model\n$/)])
   })
 
-  test("a server that does not accept the key, which it got from the environment", async () => {
+  test("a server that does not accept the key, which it got from the environment [full]", async () => {
     const keys: (string | null)[] = []
     using server = Bun.serve({
       hostname: "127.0.0.1",
@@ -142,14 +142,14 @@ describe("a set-up that does not work is one line, and no score:", () => {
     expect(keys).toEqual(["Bearer test-key"])
   })
 
-  test("a server that has stopped", async () => {
+  test("a server that has stopped [full]", async () => {
     const model = await startScriptedModel({ reply: () => ({}) })
     model.close()
     const { stderr } = await toolmend([model.baseURL, "m", "--opencode", stock.v1.executable])
     expect(stderr).toBe(`toolmend: cannot reach ${model.baseURL} (ECONNREFUSED). Is the server running?\n`)
   })
 
-  test("a patched build, which has no stock side", async () => {
+  test("a patched build, which has no stock side [full]", async () => {
     const { stderr } = await trial(() => ({ text: "done" }), [], patched.alone.executable)
     expect(stderr).toContain("has toolmend's patches")
   })
