@@ -26,6 +26,8 @@ export const files: Feature = (runtime, { client, directory, worktree }, pipelin
   const rulesOf = ruleReader(client)
 
   return {
+    // The agent's name comes from this hook. Naming it here switches the guard off if OpenCode ever lacks it.
+    async "chat.params"() {},
     async "tool.execute.before"({ sessionID, callID, tool }, { args }) {
       const call = pipeline.call(sessionID, callID, tool)
       const changes = await guard.admit(call, args, () => rulesOf(sessionID, call.session.agent))
