@@ -73,9 +73,12 @@ eachTarget([...allTargets, withPlugin.old], (target) => {
       call("write", '{"filePath": "a.txt", "content": "cut'),
       call("read", { filePath: "nowhere.txt" }),
       call("glob", { pattern: "*" }),
+      call("write", { file_path: "misnamed.txt", fileContent: "hi" }),
     ]
-    const { log, results } = await playContext(target, { turns: inDialect(target, turns) })
+    const { log, results, files } = await playContext(target, { turns: inDialect(target, turns) })
     expect(results).toHaveLength(turns.length)
     expect(log).not.toContain("missing-hook")
+    // A hook that was taken for missing would have switched the repair off.
+    expect(files).toEqual({ "misnamed.txt": "hi" })
   })
 })

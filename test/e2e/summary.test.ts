@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test"
 import { inOrder, startScriptedModel, textOf, type Turn } from "../../scripts/sandbox/scripted-model"
-import { patched, repository, sandboxFor, withPlugin, type Target } from "../support/builds"
-import { stepsThen, timelineOf } from "../support/compaction-script"
+import { patched, repository, sandboxFor, sharedSandboxFor, withPlugin, type Target } from "../support/builds"
+import { stepsThen, storedMessagesOf, timelineOf } from "../support/compaction-script"
 import { eachTarget } from "../support/each-target"
 import { hasTerminal, openTerminal } from "../support/terminal"
 
@@ -55,17 +55,37 @@ eachTarget([withPlugin.v1, patched.alone], (target) => {
 })
 
 eachTarget([withPlugin.v2, patched.v2], (target) => {
-  test("the line is not in run's JSON, nor in the next turn's requests", () =>
-    inSession(target, async (turn) => {
-      for (const file of ["a", "b"]) {
-        const { stdout, stderr } = await turn([misnamed(file)], "--format", "json")
-        expect(stdout + stderr).not.toContain("toolmend:")
-      }
+  test("the line is not in run's JSON", () =>
+    inSession(target, async (turn, box) => {
+      const { stdout, stderr } = await turn([misnamed("a")], "--format", "json")
+      expect(box.log()).toContain(" repaired ")
+      expect(stdout + stderr).not.toContain("toolmend:")
     }))
+
+  // `run` takes its server down before the line is posted, so this needs one that stays up.
+  test("the line is in the session, and not in the next turn's requests", async () => {
+    using box = sharedSandboxFor(target)
+    const model = await startScriptedModel({ reply: inOrder([misnamed("a"), { text: "First." }, { text: "Second." }]) })
+    try {
+      box.configure({ baseURL: model.baseURL, plugins: target.plugin ? [{ spec: repository }] : [] })
+      await box.prompt({ keepOpen: true })
+      const stored = () => storedMessagesOf(box).join()
+      for (let tries = 0; tries < 400 && !stored().includes("toolmend:"); tries++) await Bun.sleep(50)
+      expect(stored()).toContain("toolmend: 1 call repaired")
+
+      await box.prompt({ args: ["--continue"], keepOpen: true })
+      expect(model.requests).toHaveLength(3)
+      expect(JSON.stringify(model.requests[2].messages)).toContain("First.")
+      expect(JSON.stringify(model.requests)).not.toMatch(/toolmend[:\]]/)
+    } finally {
+      model.close()
+      await box.closeProject()
+    }
+  })
 })
 
 eachTarget([withPlugin.v1, withPlugin.v2], (target) => {
-  test.skipIf(!hasTerminal)("the terminal UI shows the line, and no model does (needs tmux)", async () => {
+  test.skipIf(!hasTerminal)("the terminal UI shows the line, and no model does (needs tmux) [full]", async () => {
     const box = sandboxFor(target)
     const steps = [misnamed("a"), refused, { text: "First." }, { text: "Second." }, misnamed("b"), { text: "Third." }]
     const model = await startScriptedModel({ reply: stepsThen([...steps, { text: "Fourth." }]) })

@@ -7,7 +7,7 @@ import { playIn, sharedSandboxFor, type Play, type Target } from "./builds"
 
 type Step = Turn | ((request: ChatRequest) => Turn)
 
-/** 2.x takes only a summary that has one of its headings. */
+/** 2.x rejects a summary that has none of the headings in its template. */
 const SUMMARY = { text: "## Objective\n- Look at the files." }
 const MAX_REQUESTS = 60
 
@@ -58,19 +58,24 @@ export function timelineOf(requests: ChatRequest[]) {
   return requests.map((request) => (isCompaction(request) ? "C" : ".")).join("")
 }
 
+/** The rows of the messages in a 2.x project's sessions, including those that wait in an inbox. */
+export function storedMessagesOf(box: Sandbox): string[] {
+  using database = new Database(path.join(box.dataDirectory, "opencode.db"))
+  // The server is still running, and may hold the lock.
+  database.run("pragma busy_timeout = 10000")
+  const ofProject = "session_id in (select id from session_v2 where directory = ?)"
+  return ["session_message", "session_inbox"]
+    .flatMap((table) => database.query(`select * from ${table} where ${ofProject}`).values(box.project))
+    .map((row) => row.join())
+}
+
 /** The notices that the user got. 1.x prints them, and 2.x puts them in the session. */
 function noticesOf(box: Sandbox, stderr: string): string[] {
   if (box.build.major === 1) return stderr.match(/(?<=^toolmend: ).*/gm) ?? []
-  using database = new Database(path.join(box.dataDirectory, "opencode.db"))
-  const rows = ["session_message", "session_inbox"].flatMap((table) =>
-    database
-      .query(`select * from ${table} where session_id in (select id from session_v2 where directory = ?)`)
-      .values(box.project),
-  )
-  return rows.flatMap((row) => /(?<=\[toolmend\] )(?!summary")[^"]*/.exec(row.join())?.[0] ?? [])
+  return storedMessagesOf(box).flatMap((row) => /(?<=\[toolmend\] )(?!summary")[^"]*/.exec(row)?.[0] ?? [])
 }
 
-/** Plays a run, in which none of toolmend's own code may fail. */
+/** Plays a turn, expects that none of toolmend's own code failed, and adds its timeline and notices. */
 export async function playContext(target: Target, settings: Play, existing?: Sandbox) {
   const box = existing ?? sharedSandboxFor(target)
   try {
