@@ -28,7 +28,7 @@ export interface Probe {
 const STRAY_KEY = "toolmendProbe"
 const OLD_ERROR = "toolmendOldError"
 
-const command = [process.execPath, path.join(import.meta.dirname, "language-server.js"), OLD_ERROR]
+const command = [process.execPath, path.join(import.meta.dirname, "../sandbox/toy-language-server.js")]
 export const LANGUAGE_SERVERS = { probe: { command, extensions: [".probe"] } }
 
 const call = (name: string, args: object): Turn => ({ calls: [{ name, args }] })
@@ -68,7 +68,7 @@ export const PROBES = {
   diagnostics: {
     patch: "new-diagnostics-only",
     onlyOnV1: true,
-    turns: ["a", "a\nb"].map((content) => call("write", { filePath: "a.probe", content })),
+    turns: ["", "b"].map((added) => call("write", { filePath: "a.probe", content: `bad(${OLD_ERROR})\n${added}` })),
     isSeen: ({ results }) => results.map((result) => result.includes(OLD_ERROR)).join() === "true,false",
   },
   "literal-replace": {

@@ -37,7 +37,7 @@ export interface Exit {
 }
 
 // These features are switched off, because they would reach the network or the user's own setup.
-const SWITCHES =
+const DISABLED_FEATURES =
   "AUTOUPDATE CLAUDE_CODE DEFAULT_PLUGINS EXTERNAL_SKILLS FILEWATCHER FREE_MODELS LSP_DOWNLOAD MODELS_FETCH SHARE"
 // Windows cannot start a program without these variables.
 const WINDOWS_VARIABLES = ["ComSpec", "PATHEXT", "SystemRoot"]
@@ -77,7 +77,7 @@ export class Sandbox {
         WINDOWS_VARIABLES.flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : [])),
       ),
       npm_config_offline: "true",
-      ...Object.fromEntries(SWITCHES.split(" ").map((name) => [`OPENCODE_DISABLE_${name}`, "1"])),
+      ...Object.fromEntries(DISABLED_FEATURES.split(" ").map((name) => [`OPENCODE_DISABLE_${name}`, "1"])),
     }
     for (const directory of [this.project, temporary]) fs.mkdirSync(directory)
     markSdkInstalled(this.configDirectory)
@@ -93,7 +93,7 @@ export class Sandbox {
     }
   }
 
-  /** Leaves the project with these files and no others. */
+  /** Empties the project, apart from its repository, and writes these files. */
   reset(files: Record<string, string>): void {
     for (const name of fs.readdirSync(this.project)) {
       if (name !== ".git") fs.rmSync(path.join(this.project, name), { recursive: true })

@@ -33,9 +33,9 @@ export interface Turn {
   completionTokens?: number
   /** Time between two events. */
   pauseMs?: number
-  /** Stops before the finish reason: `drop` cuts the connection, `end` closes it, and an object is the last event. */
+  /** Ends the stream before its finish reason: `drop` cuts the connection, `end` closes it, and an object is the last event. */
   breaks?: "drop" | "end" | object
-  /** The stream's text in pieces, in place of what the fields above would make. */
+  /** The raw text of the stream, in pieces. It replaces the events that the fields above would make. */
   events?: Iterable<string> | AsyncIterable<string>
   /** An HTTP error in place of a reply. */
   error?: { status: number; body: unknown }
@@ -45,7 +45,7 @@ export interface Script {
   reply(request: ChatRequest): Turn | Promise<Turn>
   /** Characters in each streamed piece. */
   chunk?: number
-  /** Any request that is not a chat completion. The default is 404. */
+  /** Handles every request that is not a chat completion. Without it, those get a 404. */
   other?: (request: http.IncomingMessage, response: http.ServerResponse) => void
 }
 
@@ -55,6 +55,7 @@ export interface ScriptedModel {
   close(): void
 }
 
+/** After this many, every request gets an error, so that a loop ends. */
 const MAX_REQUESTS = 1000
 
 /** An OpenAI-compatible server on loopback whose answers come from `script`. */
@@ -80,7 +81,8 @@ export async function startScriptedModel(script: Script): Promise<ScriptedModel>
       response.write(event)
       if (turn.pauseMs) await setTimeout(turn.pauseMs)
     }
-    // The pause lets the last event out. Destroying the response instead has Bun write a header into the body.
+    // The pause gives the last event time to leave. The socket is destroyed, not the response,
+    // because under Bun that would write an HTTP header into the body.
     if (turn.breaks === "drop") await setTimeout(200).then(() => incoming.socket.destroy())
     else response.end()
   }
@@ -130,6 +132,7 @@ export function eventsOf(turn: Turn, callPrefix = "call", chunk = Infinity): str
   return sent.map((each) => `data: ${each}\n\n`)
 }
 
+/** Splits a text into pieces of `size` characters, never inside a surrogate pair. */
 export function pieces(whole: string | undefined, size: number): string[] {
   if (!whole) return []
   if (size === Infinity) return [whole]

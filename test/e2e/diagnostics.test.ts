@@ -4,7 +4,7 @@ import type { Sandbox } from "../../scripts/sandbox/sandbox"
 import { textOf, toolResults, type ChatRequest, type Turn } from "../../scripts/sandbox/scripted-model"
 import { allTargets, play, stock, type Play, type Target } from "../support/builds"
 import { eachTarget } from "../support/each-target"
-import { broken, digest, numbered, spillFileOf } from "../support/toy-language"
+import { broken, digest, numbered, spillFileOf, toyLanguageServer } from "../support/toy-language"
 import { edit, patch, playWithTypeScript, write, wrong } from "../support/typescript-session"
 
 const targets = allTargets.filter(({ major }) => major === 1)
@@ -159,10 +159,8 @@ eachTarget(targets, (target) => {
 })
 
 function playWithToyLanguage(target: Target, scenario: (box: Sandbox) => Play) {
-  const server = path.join(import.meta.dirname, "../support/toy-language-server.ts")
-  const lsp = { toy: { command: [process.execPath, server], extensions: [".toy"] } }
   return play(target, (box) => {
     const settings = scenario(box)
-    return { ...settings, config: { lsp, ...settings.config } }
+    return { ...settings, config: { lsp: toyLanguageServer, ...settings.config } }
   })
 }

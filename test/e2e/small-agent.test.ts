@@ -1,9 +1,9 @@
 import { expect, test } from "bun:test"
-import path from "node:path"
 import { textOf, type ChatRequest, type Turn } from "../../scripts/sandbox/scripted-model"
-import { allTargets, play, playIn, repository, sharedSandboxFor, stock, withPlugin, type Play } from "../support/builds"
+import { allTargets, play, playIn, sharedSandboxFor, stock, withPlugin, type Play } from "../support/builds"
 import { call, inDialect } from "../support/dialect"
 import { eachTarget } from "../support/each-target"
+import { toyLanguageServer } from "../support/toy-language"
 
 const DOUBLE = "def double(x):\n    return x * 2\n"
 const [ADD, FIXED_ADD] = ["-", "+"].map((sign) => `def add(a, b):\n    return a ${sign} b\n`)
@@ -142,14 +142,13 @@ eachTarget([withPlugin.v1, withPlugin.v2], (target) => {
 })
 
 test("on 1.x, the errors that a saved block causes go back to the model once", async () => {
-  const lsp = {
-    toy: {
-      command: [process.execPath, path.join(repository, "test/support/toy-language-server.ts")],
-      extensions: [".toy"],
-    },
-  }
   const turns = ["bad(a)", "bad(b)"].map((line) => says(`first\n${line}\n`, "", ""))
-  const scenario = { ...small, prompt: "Fix a.toy", files: { "a.toy": "first\nold\n" }, config: { lsp } }
+  const scenario = {
+    ...small,
+    prompt: "Fix a.toy",
+    files: { "a.toy": "first\nold\n" },
+    config: { lsp: toyLanguageServer },
+  }
   const { files, requests } = await play(withPlugin.v1, { ...scenario, reply: inTurn(turns) })
   expect([files, requests.length]).toEqual([{ "a.toy": "first\nbad(b)\n" }, 2])
   expect(lastOf(requests[1])).toMatch(/Unknown a[^]*Correct the errors[^]*first\nbad\(a\)/)

@@ -1,7 +1,7 @@
 import fc from "fast-check"
 import { cases } from "./cases"
 
-/** Pieces of syntax and of chat templates, from which hard text is put together. */
+/** Pieces of JSON and of chat templates' markup. Text made of these is likely to trip a parser. */
 const FRAGMENTS = [
   ...String.raw`{ } [ ] ( ) , : = " ' """ \ \\ \" \n \t \d \u00e9 \u12 null True -1 1.10 1e999 ... /* */ // “ ”`.split(
     " ",
@@ -73,7 +73,7 @@ export const validCall = fc.oneof(
   named("todowrite", fc.record({ todos: fc.array(todo, { maxLength: 3 }) })),
 )
 
-/** One of the texts, with a few pieces inserted, replaced or removed. */
+/** Picks one of the texts, with a few pieces inserted, replaced or removed. */
 function mutated(texts: string[]) {
   const change = fc.record({ at: fc.nat(1000), remove: fc.nat(4), insert: fc.constantFrom("", ...FRAGMENTS) })
   return fc.tuple(fc.constantFrom(...texts), fc.array(change, { maxLength: 3 })).map(([text, changes]) => {
@@ -104,7 +104,7 @@ export const anyText = fc.oneof(
   { weight: 1, arbitrary: hardText },
 )
 
-/** Seeded and quick. `FUZZ_SECONDS` runs each property that long on fresh seeds instead. */
+/** Properties run briefly on a fixed seed. With `FUZZ_SECONDS`, each runs that long on fresh seeds instead. */
 export const fuzzSeconds = Number(process.env.FUZZ_SECONDS ?? 0)
 export const runs = fuzzSeconds
   ? { numRuns: Number.MAX_SAFE_INTEGER, interruptAfterTimeLimit: fuzzSeconds * 1000 }

@@ -23,7 +23,7 @@ export function withCrlf(files: Files): Files {
   return Object.fromEntries(Object.entries(files).map(([name, text]) => [name, text.replace(/\r?\n/g, "\r\n")]))
 }
 
-/** Gives a maker of checkouts, each in a folder with a space in its name and removed after its test. */
+/** Returns a function that makes checkouts. Each is in a folder with a space in its name, and is removed after its test. */
 export function temporaryCheckouts() {
   const makeHome = temporaryHomes()
   return (files: Files, project = repository) => {
@@ -38,7 +38,7 @@ export function temporaryCheckouts() {
       edit: (name: string, change: (text: string) => string) =>
         home.write(PACKAGE + name, change(home.read(PACKAGE + name))),
       source: (name: string) => home.read(PACKAGE + name),
-      /** Everything but toolmend's record. */
+      /** Every file and its content, except toolmend's record of the patches. */
       sources: () =>
         Object.fromEntries(Object.entries(home.snapshot()).filter(([name]) => !name.includes("/.toolmend"))),
       entries: () => fs.readdirSync(root, { recursive: true, encoding: "utf8" }).sort(),

@@ -22,10 +22,10 @@ export function run(program: string, args: string[], { project, env }: Where) {
   })
 }
 
-/** The real command, under Node. */
+/** Runs the real `toolmend` command under Node. */
 export const toolmend = (where: Where, ...args: string[]) => run(node, [shim, ...args], where)
 
-/** Gives a maker of homes with a git project in them and no OpenCode on PATH, each removed after its test. */
+/** Returns a function that makes homes. Each has a git project and no OpenCode on PATH, and is removed after its test. */
 export function temporaryHomes() {
   const made: string[] = []
   afterEach(() => made.splice(0).forEach((home) => fs.rmSync(home, { recursive: true })))

@@ -5,7 +5,7 @@ import type { Turn } from "../../scripts/sandbox/scripted-model"
 export function inDialect<Data>({ major }: Build, data: Data): Data {
   if (major === 1) return data
   const text = JSON.stringify(data).replaceAll("filePath", "path")
-  // In an argv, `bash` is the program.
+  // In an argument list such as ["bash", "-c"], `bash` names the program and not the tool, so it stays.
   return JSON.parse(text.replace(/\bbash\b(?!\\", \\"-)/g, "shell"))
 }
 

@@ -1,4 +1,4 @@
-/** Preloaded into `toolmend`: kills it just before its `DIE_AT`th step on a file in the checkout. */
+/** Preloaded into `toolmend`: kills it just before it renames or removes a file of the checkout for the `DIE_AT`th time. */
 import fs from "node:fs"
 
 let remaining = Number(process.env.DIE_AT)

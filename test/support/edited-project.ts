@@ -7,13 +7,13 @@ import { Pipeline } from "../../plugin/pipeline/pipeline"
 import { resolveSettings } from "../../plugin/runtime/settings"
 import { check } from "./toy-language"
 
-type Lists = Record<string, ReturnType<typeof check>>
+type DiagnosticsByFile = Record<string, ReturnType<typeof check>>
 
-export interface Twist {
+export interface CallOptions {
   tool?: string
   sessionID?: string
-  /** Lists to report in place of the true ones. `undefined` leaves the file out. */
-  lists?: Record<string, Lists[string] | undefined>
+  /** By file, the diagnostics to report in place of the true ones. `undefined` leaves the file out. */
+  lists?: Record<string, DiagnosticsByFile[string] | undefined>
   /** Changes the result before the hook sees it. */
   alter?: (result: { title: string; output: string; metadata: any }) => void
 }
@@ -24,7 +24,7 @@ export class EditedProject {
   readonly spills = path.join(this.root, "spills")
   readonly logged: string[] = []
   readonly hooks: any
-  private readonly lists: Lists = {}
+  private readonly lists: DiagnosticsByFile = {}
 
   readonly pipeline = new Pipeline()
 
@@ -49,16 +49,16 @@ export class EditedProject {
     this.pipeline.session(sessionID).stepStarted({ providerID: "local", id: "m" })
   }
 
-  /** One reply with one call, which gives the file this text. */
-  async change(name: string, text: string, twist: Twist = {}) {
-    this.nextReply(twist.sessionID)
-    const finish = await this.begin(name, twist)
+  /** Plays one reply with one call, which writes this text to the file. */
+  async change(name: string, text: string, callOptions: CallOptions = {}) {
+    this.nextReply(callOptions.sessionID)
+    const finish = await this.begin(name, callOptions)
     this.save(name, text)
     return finish()
   }
 
-  /** Starts a call. The function that it gives ends the call, and gives what the model reads. */
-  async begin(name: string, { tool = "edit", sessionID = "s", lists = {}, alter }: Twist = {}) {
+  /** Starts a call. The returned function ends it, and returns the result that the model would read. */
+  async begin(name: string, { tool = "edit", sessionID = "s", lists = {}, alter }: CallOptions = {}) {
     const file = path.join(this.root, name)
     const args = { filePath: name }
     await this.hooks["tool.execute.before"]({ tool, sessionID }, { args })
@@ -88,7 +88,7 @@ export class EditedProject {
   }
 }
 
-function stockBlock(file: string, edited: boolean, list: Lists[string]) {
+function stockBlock(file: string, edited: boolean, list: DiagnosticsByFile[string]) {
   const errors = list.filter(({ severity }) => severity === 1)
   if (!errors.length) return ""
   return [

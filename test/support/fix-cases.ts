@@ -10,7 +10,7 @@ export interface FixCase {
   before?: string
   after?: string
   turn: (filePath: string) => Turn
-  /** What the model is told. */
+  /** Patterns that the tool's result must match. */
   says?: RegExp[]
 }
 

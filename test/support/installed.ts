@@ -5,7 +5,10 @@ import type { Build, Sandbox } from "../../scripts/sandbox/sandbox"
 import { inOrder, startScriptedModel, type Script } from "../../scripts/sandbox/scripted-model"
 import { sandboxFor } from "./builds"
 
-/** A user's machine: a sandbox with `build` on PATH as `opencode`, and a config that names one scripted model. */
+/**
+ * Returns a function that sets up a user's machine: a sandbox with `build` on PATH as `opencode`, and a config that
+ * names one scripted model. The machines are removed after the file's tests.
+ */
 export function machines() {
   const cleanUps: (() => void)[] = []
   afterAll(() => cleanUps.splice(0).forEach((each) => each()))

@@ -10,10 +10,10 @@ import type { Send } from "../../plugin/pipeline/wire/read-reply"
 import { ModelRequest } from "../../plugin/pipeline/wire/request"
 
 const model = { providerID: "local", id: "m" }
-/** Nothing that would ask a server or read the user's store. */
+/** These options keep the pipeline from asking a server or reading the user's store. */
 const OFFLINE = { askServer: false, compactOnEmptyCalls: false }
 
-/** Every stage, with no OpenCode around it. */
+/** A pipeline with the stages for calls and context, and no OpenCode around it. */
 export function pipelineWith(options = {}, log?) {
   const logged: any[] = []
   const failures: unknown[] = []
@@ -33,8 +33,8 @@ export function pipelineWith(options = {}, log?) {
   function respond(request: ChatRequest, send: Send, { session: id = "one", signal }: any = {}) {
     const session = pipeline.session(id)
     session.stepStarted(model)
-    const turn = { session, kind: "step" as const, model, endpoint: { baseURL: "http://127.0.0.1:1/v1" } }
-    return pipeline.respond(turn, new ModelRequest(request), send, signal)
+    const context = { session, kind: "step" as const, model, endpoint: { baseURL: "http://127.0.0.1:1/v1" } }
+    return pipeline.respond(context, new ModelRequest(request), send, signal)
   }
   return { runtime, pipeline, session: pipeline.session("one"), respond, logged, failures }
 }

@@ -5,10 +5,10 @@ import { isCompaction } from "./compaction-script"
 import { call, inDialect } from "./dialect"
 import { fixCases } from "./fix-cases"
 
-/** With every mount switched off, what is left of a patched build is the work of the fixes. */
+/** These options switch off the features that a patched build mounts, so that only its small fixes act. */
 export const FIXES_ALONE = { repair: false, context: false, fileGuard: false }
 
-/** Plays the cases of every fix in one run, and gives those whose fault still shows. */
+/** Plays the cases of every fix in one run, and returns all outcomes, with the wrong ones as `faults`. */
 export async function faultsOf(target: Target, options?: object) {
   // The edit tool of 2.x has none of these faults.
   const cases = fixCases.filter(({ patch }) => target.major === 1 || patch === 1)

@@ -8,7 +8,7 @@ export type Files = Record<string, string>
 export const series = loadSeries(repository, 1)
 export const seriesV2 = loadSeries(repository, 2)
 
-/** The files of a real 1.x checkout that the series needs, as they are unpatched. The checkout is only read. */
+/** The files of a real 1.x checkout that the series needs, with their content from before any patch. The checkout is only read. */
 export function filesFrom(directory: string): Files {
   const checkout = openCheckout(directory)
   const imported = series.flatMap((patch) => [...patch.newFiles.values()].flatMap(({ imports }) => imports.files))

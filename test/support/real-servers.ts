@@ -1,6 +1,5 @@
 import { spawn } from "node:child_process"
-import { once } from "node:events"
-import net from "node:net"
+import { freePort } from "./serve/server"
 
 export const KEY = "test-key"
 export const KEY_HEADER = { authorization: `Bearer ${KEY}` }
@@ -11,11 +10,7 @@ export async function startServer(
   readyPath: string,
   launch: (port: number) => { command: string[]; env?: Record<string, string> },
 ) {
-  const placeholder = net.createServer()
-  await once(placeholder.listen(0, "127.0.0.1"), "listening")
-  const { port } = placeholder.address() as net.AddressInfo
-  await once(placeholder.close(), "close")
-
+  const port = freePort()
   const { command, env: extra } = launch(port)
   const env = { PATH: process.env.PATH, HOME: home, ...extra }
   const child = spawn(command[0], command.slice(1), { env, detached: true, stdio: ["ignore", "ignore", "pipe"] })
@@ -41,7 +36,7 @@ export async function startServer(
         method: "POST",
         body: JSON.stringify({ model, max_tokens: 1, messages: [{ role: "user", content }] }),
       }),
-    // The whole group: both servers run each model in a process of its own.
+    // This kills the whole process group, because llama.cpp and Ollama run each model in a child process.
     [Symbol.dispose]: () => void process.kill(-child.pid!, "SIGKILL"),
   }
 }

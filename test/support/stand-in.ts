@@ -1,7 +1,7 @@
 /**
- * Small trees with the shapes that the patches match, written from their patterns, on which the verbs are tested.
- * Those need source files, and none of OpenCode's may be kept here. They prove nothing about a hunk: whether it fits
- * OpenCode is tested on the releases, in released/.
+ * Small source trees on which `toolmend patch` is tested. The command needs source files, and this repository keeps none
+ * of OpenCode's, so these are written to match the patches' patterns. They do not show that a hunk fits OpenCode.
+ * That is tested on the releases, with the code in released/.
  */
 const v1 = {
   "package.json": `{

@@ -4,7 +4,7 @@ const rejected = (status: number, message: string): Turn => ({
   error: { status, body: { error: { code: status, message } } },
 })
 
-/** How a server with the strictest of templates would turn a request down, if it would. */
+/** The error with which a server with a strict chat template would reject this request, if any. */
 export function rejectionBy({ messages, tools }: ChatRequest): Turn | undefined {
   if (messages.slice(1).some(({ role }) => role === "system"))
     return rejected(500, "System message must be at the beginning.")
@@ -20,7 +20,7 @@ export function rejectionBy({ messages, tools }: ChatRequest): Turn | undefined 
   return undefined
 }
 
-/** The same rules as a chat template, with thinking and calls. It cuts the system prompt short, which keeps a tiny model quick. */
+/** A real chat template with the same rules. It shortens the system prompt, so that the tiny model stays quick. */
 export const STRICT_TEMPLATE = String.raw`
 {%- set state = namespace(spoken=0) %}
 {%- if tools %}<|im_start|>system

@@ -11,7 +11,7 @@ export function object(required: Record<string, Schema>, optional: Record<string
   return { type: "object", properties: { ...required, ...optional }, required: Object.keys(required) }
 }
 
-/** The keys and types of OpenCode 1.x's tools. A scenario checks them against what a real build offers. */
+/** The keys and types of OpenCode 1.x's tools. An end-to-end test checks them against what a real build offers. */
 export const builtInSchemas: Record<string, Schema> = {
   apply_patch: object({ patchText: text }),
   bash: object(

@@ -1,16 +1,17 @@
-/** A language in which `bad(x)` is an error, unless the file says `allow(x)`. `\n` in x gives a longer message. */
-export function check(text: string) {
-  const allowed = new Set(Array.from(text.matchAll(/allow\((.*?)\)/g), ([, name]) => name))
-  return text.split(/\r?\n/).flatMap((content, line) =>
-    [...content.matchAll(/bad\((.*?)\)/g)]
-      .filter(([, name]) => !allowed.has(name))
-      .map(({ 1: name, index: character }) => ({
-        severity: 1,
-        message: `Unknown ${name.replaceAll("\\n", "\n")}`,
-        range: { start: { line, character }, end: { line, character: character + 3 } },
-      })),
-  )
+import path from "node:path"
+import { check as errorsIn } from "../../scripts/sandbox/toy-language.js"
+
+interface Diagnostic {
+  severity: number
+  message: string
+  range: Record<"start" | "end", { line: number; character: number }>
 }
+
+export const check: (text: string) => Diagnostic[] = errorsIn
+
+const server = path.resolve(import.meta.dirname, "../../scripts/sandbox/toy-language-server.js")
+/** The `lsp` of a config in which `.toy` files are checked. */
+export const toyLanguageServer = { toy: { command: [process.execPath, server], extensions: [".toy"] } }
 
 /** A file with one error for each name. */
 export function broken(...names: string[]) {
@@ -21,7 +22,7 @@ export function numbered(prefix: string, count: number) {
   return Array.from({ length: count }, (_, index) => `${prefix}${index}`)
 }
 
-/** What a result tells the model. */
+/** The errors that a tool result shows, and how many more it says were written to a file or left out. */
 export function digest(output: string) {
   const spill = /\((\d+) additional new LSP diagnostics written to (.*); read it for the full list\)/.exec(output)
   return {

@@ -23,7 +23,7 @@ export function wrong(...names: string[]) {
   return ["export {}", ...names, ""].join("\n")
 }
 
-/** Plays `turns` once the real typescript-language-server answers, so that its start-up time decides nothing. */
+/** Plays `turns` once the real typescript-language-server answers, so that its start-up time cannot change the outcome. */
 export async function playWithTypeScript(target: Target, { turns = [], ...settings }: Play) {
   const rest = inOrder(turns)
   const warmUp = (line: string) =>

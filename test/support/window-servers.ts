@@ -58,7 +58,7 @@ export const windowServers = {
   }),
 } satisfies Record<string, (window: () => number) => Routes>
 
-/** llama-swap, which starts a model for any question about it. `loads` are the questions that would have. */
+/** llama-swap loads a model when it is asked for the model's properties. `loads` lists the requests that would do so. */
 export function llamaSwap(window: () => number, state = () => (window() ? "ready" : undefined)) {
   const loads: string[] = []
   const props = (url: URL) => {

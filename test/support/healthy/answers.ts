@@ -3,7 +3,7 @@ import fc from "fast-check"
 const WORDS = `the a parser reads each line of config and writes it to cache when test fails because value is missing
   函数 返回 значение größe naïve \`edit\` **oldString** 42 (see above) tool call JSON`.split(/\s+/)
 
-/** Text with no meaning, and no pattern either. */
+/** Random words, which must not be taken for repetition. */
 export const prose = (words: number) =>
   fc.array(fc.constantFrom(...WORDS), { minLength: words, maxLength: words }).map((each) => `${each.join(" ")}.`)
 
@@ -35,7 +35,7 @@ const ENDINGS = [
   "Done",
 ]
 
-/** Markup outside a code fence has the model asked whether it meant it, unless it follows a question. */
+/** A quoted call. Outside a code fence it follows a question, since otherwise the model is asked whether it meant it. */
 const mention = fc
   .tuple(fc.constantFrom(...MENTIONS), fc.constantFrom(...MARKUP), fc.constantFrom("", "```", "```xml"))
   .map(([lead, markup, fence]) =>

@@ -3,7 +3,7 @@ import type { Build } from "../../../scripts/sandbox/sandbox"
 import { eventsOf, type Turn } from "../../../scripts/sandbox/scripted-model"
 import { inDialect } from "../dialect"
 import { answer, prose } from "./answers"
-import { spell, SPELLINGS, type Reply } from "./spellings"
+import { streamOf, STREAM_FORMATS, type Reply } from "./stream-formats"
 import { anyStep, type Call } from "./steps"
 
 const JSON_STYLES = [
@@ -13,14 +13,17 @@ const JSON_STYLES = [
   (args: object) =>
     JSON.stringify(args).replace(/[^ -~]/g, (each) => `\\u${each.charCodeAt(0).toString(16).padStart(4, "0")}`),
 ]
-/** More than any request allows, as from a server that counts reasoning apart. */
+/** More tokens than any request allows. A server may report that if its limit does not cover reasoning. */
 const OVER_THE_LIMIT = 33_000
 
-/** The scripted model's own call ids count the requests, and on 2.x a varying number pass before MCP tools are offered. */
+/**
+ * The call ids are fixed here. The scripted model's own would hold the number of requests so far, which varies on 2.x
+ * with the time that the MCP server takes to start.
+ */
 const dropped = (turn: Turn): Turn => ({ events: eventsOf({ ...turn, breaks: "drop" }, "dropped"), breaks: "drop" })
 const DROPPED = [dropped({ text: "Let me wri" }), dropped({ calls: [{ name: "write", args: '{"content": "hal' }] })]
 
-const manner = fc.record({
+const replyStyle = fc.record({
   reasoning: fc.constantFrom(undefined, "I could call <tool_call>read</tool_call> here, or not."),
   lead: fc.oneof(fc.constantFrom(undefined, "\n\n", "Now I'll make the change:"), prose(10)),
   style: fc.constantFrom(...JSON_STYLES),
@@ -29,27 +32,27 @@ const manner = fc.record({
 })
 const task = fc.record({
   steps: fc.array(anyStep, { minLength: 1, maxLength: 4 }),
-  manners: fc.array(manner, { minLength: 5, maxLength: 5 }),
+  replyStyles: fc.array(replyStyle, { minLength: 5, maxLength: 5 }),
   answer,
 })
 
 /**
- * A session in which nothing goes wrong but two connections. Each server's spelling gets a few subagents, so that one
- * process hears many final answers.
+ * A session in which the model makes no mistake, and only two connections drop. A few subagents run in each server's
+ * stream format, so that one session holds many final answers.
  */
 export function healthySession(seed: number, build: Build, tasksForEach: number): Turn[] {
-  const servers = Object.entries(SPELLINGS)
+  const servers = Object.entries(STREAM_FORMATS)
   const tasks = fc.sample(task, { seed, numRuns: servers.length * tasksForEach, unbiased: true })
   const delegate: Call =
     build.major === 1
       ? { name: "task", args: { description: "Work", prompt: "Do the work", subagent_type: "general" } }
       : { name: "subagent", args: { description: "Work", prompt: "Do the work", agent: "general" } }
 
-  const turns = tasks.flatMap(({ steps, manners, answer }, number) => {
-    const [, spelling] = servers[number % servers.length]
+  const turns = tasks.flatMap(({ steps, replyStyles, answer }, number) => {
+    const [, format] = servers[number % servers.length]
     const replies = [[delegate], ...steps.flatMap((step, at) => step(`t${number}s${at}`)), []]
     return replies.map((calls, at): Turn => {
-      const { reasoning, lead, style, size, completionTokens } = manners[at % manners.length]
+      const { reasoning, lead, style, size, completionTokens } = replyStyles[at % replyStyles.length]
       const sent = inDialect(build, calls).map(({ name, args }, index) => ({
         id: `call_${number}_${at}_${index}`,
         name,
@@ -59,11 +62,11 @@ export function healthySession(seed: number, build: Build, tasksForEach: number)
         ? { reasoning, text: lead, calls: sent, finish: "tool_calls", completionTokens }
         : { reasoning, text: answer, finish: "stop", completionTokens }
       const isLong = JSON.stringify(reply).length > 2000
-      return { events: spell(reply, spelling, isLong ? Math.max(size, 40) : size) }
+      return { events: streamOf(reply, format, isLong ? Math.max(size, 40) : size) }
     })
   })
 
-  const places = fc.sample(fc.nat(turns.length - 1), { seed, numRuns: DROPPED.length, unbiased: true })
-  places.forEach((at, index) => turns.splice(at, 0, DROPPED[index]))
+  const positions = fc.sample(fc.nat(turns.length - 1), { seed, numRuns: DROPPED.length, unbiased: true })
+  positions.forEach((at, index) => turns.splice(at, 0, DROPPED[index]))
   return [...turns, { text: "All done." }]
 }

@@ -3,8 +3,8 @@ import { hardText } from "../arbitraries"
 import { prose } from "./answers"
 
 export type Call = { name: string; args: object }
-/** A few replies' calls. They work on files of their own, whose names start with `own`. */
-export type Step = (own: string) => Call[][]
+/** The calls of a few replies. They touch only files whose names start with `prefix`, so that steps do not interfere. */
+export type Step = (prefix: string) => Call[][]
 
 const write = (filePath: string, content: string): Call => ({ name: "write", args: { filePath, content } })
 const bash = (command: string): Call => ({ name: "bash", args: { command, description: "Run it" } })
@@ -14,7 +14,7 @@ const edit = (filePath: string, oldString: string, newString: string, more = {})
   args: { filePath, oldString, newString, ...more },
 })
 
-/** Files that resemble a model's slips, and are meant. */
+/** Files whose content is intended, although it resembles a model's mistake. */
 const LOOKALIKES = [
   ["README.md", "```sh\nnpm test\n```\n"],
   ["codes.yaml", "1: one\n2: two\n3: three\n"],
@@ -40,50 +40,50 @@ const doc = fc.oneof(
 
 function step<Values extends unknown[]>(
   values: { [At in keyof Values]: fc.Arbitrary<Values[At]> },
-  make: (own: string, ...values: Values) => Call[][],
+  make: (prefix: string, ...values: Values) => Call[][],
 ): fc.Arbitrary<Step> {
-  return fc.tuple<Values>(...values).map((each) => (own: string) => make(own, ...each))
+  return fc.tuple<Values>(...values).map((each) => (prefix: string) => make(prefix, ...each))
 }
 
 /** Valid calls with odd but legal arguments. */
 export const anyStep = fc.oneof(
-  step([name, fc.oneof(text, prose(2000))], (own, file, content) => [
-    [write(`${own}/${file}`, fitFor(file, content))],
-    [read(`./${own}/${file}`, { offset: 1, limit: 3 })],
+  step([name, fc.oneof(text, prose(2000))], (prefix, file, content) => [
+    [write(`${prefix}/${file}`, fitFor(file, content))],
+    [read(`./${prefix}/${file}`, { offset: 1, limit: 3 })],
   ]),
-  step([fc.constantFrom(...LOOKALIKES)], (own, [file, content]) => [
-    [write(`${own}/${file}`, content)],
-    [read(`${own}/${file}`)],
-    [write(`${own}/${file}`, content + content)],
+  step([fc.constantFrom(...LOOKALIKES)], (prefix, [file, content]) => [
+    [write(`${prefix}/${file}`, content)],
+    [read(`${prefix}/${file}`)],
+    [write(`${prefix}/${file}`, content + content)],
   ]),
-  step([name, text, text, fc.constantFrom("\n", "\r\n")], (own, file, before, after, lineEnd) => [
-    [write(`${own}/${file}`, `top\n  BEGIN ${fitFor(file, before)}END\nbottom\n`.replaceAll("\n", lineEnd))],
-    [edit(`${own}/${file}`, `BEGIN ${fitFor(file, before)}END`, `NEW $& $$ ${fitFor(file, after)}`)],
-    [edit(`${own}/${file}`, "bottom\n", "", { replaceAll: false })],
+  step([name, text, text, fc.constantFrom("\n", "\r\n")], (prefix, file, before, after, lineEnd) => [
+    [write(`${prefix}/${file}`, `top\n  BEGIN ${fitFor(file, before)}END\nbottom\n`.replaceAll("\n", lineEnd))],
+    [edit(`${prefix}/${file}`, `BEGIN ${fitFor(file, before)}END`, `NEW $& $$ ${fitFor(file, after)}`)],
+    [edit(`${prefix}/${file}`, "bottom\n", "", { replaceAll: false })],
   ]),
   // Stock 1.x expands `$` here, and an ellipsis in place of a line is a placeholder.
-  step([text], (own, word) => [
-    [write(`${own}.txt`, "old old\nold\n"), write(`${own}.log`, fitFor(".log", word))],
-    [edit(`${own}.txt`, "old", `new${fitFor(".txt", word.replace(/\$|\.{3}/g, ""))}`, { replaceAll: true })],
+  step([text], (prefix, word) => [
+    [write(`${prefix}.txt`, "old old\nold\n"), write(`${prefix}.log`, fitFor(".log", word))],
+    [edit(`${prefix}.txt`, "old", `new${fitFor(".txt", word.replace(/\$|\.{3}/g, ""))}`, { replaceAll: true })],
     [
-      { name: "grep", args: { pattern: "\\bne[w]|<tool_call>", include: `${own}.txt` } },
-      { name: "glob", args: { pattern: `**/${own}.{log,absent}` } },
+      { name: "grep", args: { pattern: "\\bne[w]|<tool_call>", include: `${prefix}.txt` } },
+      { name: "glob", args: { pattern: `**/${prefix}.{log,absent}` } },
     ],
   ]),
-  step([text], (own, body) => [[bash(`cat > ${own}.out <<'THE_END'\n${body}\nTHE_END\nwc -c ${own}.out`)]]),
+  step([text], (prefix, body) => [[bash(`cat > ${prefix}.out <<'THE_END'\n${body}\nTHE_END\nwc -c ${prefix}.out`)]]),
   // Polling whose result changes, and an edit-and-test cycle whose test keeps failing.
-  step([fc.integer({ min: 2, max: 7 })], (own, times) =>
-    Array.from({ length: times }, () => [bash(`echo . >> ${own}; wc -l < ${own}`)]),
+  step([fc.integer({ min: 2, max: 7 })], (prefix, times) =>
+    Array.from({ length: times }, () => [bash(`echo . >> ${prefix}; wc -l < ${prefix}`)]),
   ),
-  step([fc.integer({ min: 2, max: 4 })], (own, times) => [
-    [write(`${own}.txt`, "try 0\n")],
+  step([fc.integer({ min: 2, max: 4 })], (prefix, times) => [
+    [write(`${prefix}.txt`, "try 0\n")],
     ...Array.from({ length: times }, (_, at) => [
-      [edit(`${own}.txt`, `try ${at}`, `try ${at + 1}`)],
-      [bash(`grep -q done ${own}.txt || { echo FAILED; exit 1; }`)],
+      [edit(`${prefix}.txt`, `try ${at}`, `try ${at + 1}`)],
+      [bash(`grep -q done ${prefix}.txt || { echo FAILED; exit 1; }`)],
     ]).flat(),
   ]),
-  step([doc], (_own, value) => [[{ name: "tracker_store", args: { doc: value } }]]),
-  step([text, fc.array(text, { maxLength: 2 })], (_own, query, labels) => [
+  step([doc], (_prefix, value) => [[{ name: "tracker_store", args: { doc: value } }]]),
+  step([text, fc.array(text, { maxLength: 2 })], (_prefix, query, labels) => [
     [{ name: "tracker_find_issues", args: { labels, query, max_results: "all" } }],
   ]),
 )

@@ -45,12 +45,12 @@ function textAt(bytes: Buffer, start: number, row: number): string {
   return bytes.toString(encoding, from, from + bytes.readUInt32LE(row + ROW.textLength))
 }
 
-/** The module's first line stays, which tells Bun that there is nothing to transpile. */
+/** Inserts a statement after the module's first line, which must stay first: it tells Bun not to transpile the module. */
 export function prepend(statement: string, module: Module): void {
   module.text = module.text.replace("\n", () => `\n${statement}\n`)
 }
 
-/** Changed modules go after the old trailer and are followed by a new one. */
+/** Writes a copy of the executable. The changed modules are appended after the old trailer, and followed by a new one. */
 export function writeExecutable({ bytes, start, footer, modules }: Executable, file: string): void {
   const end = footer + FOOTER.size + TRAILER.length
   const head = Buffer.from(bytes.subarray(0, end))
@@ -60,7 +60,7 @@ export function writeExecutable({ bytes, start, footer, modules }: Executable, f
     const ascii = text.replace(/[\u0080-\uffff]/g, (each) => `\\u${each.charCodeAt(0).toString(16).padStart(4, "0")}`)
     head.writeUInt32LE(position - start, row + ROW.text)
     head.writeUInt32LE(ascii.length, row + ROW.textLength)
-    // Bytecode would run in place of the text.
+    // The module's bytecode is cleared, or Bun would run it in place of the new text.
     head.fill(0, row + ROW.bytecode, row + ROW.bytecodeEnd)
     head[row + ROW.encoding] = LATIN1
     texts.push(Buffer.from(`${ascii}\0`, "latin1"))
@@ -74,7 +74,7 @@ export function writeExecutable({ bytes, start, footer, modules }: Executable, f
   fs.appendFileSync(file, Buffer.concat([...texts, tail]))
 }
 
-/** Grows the last segment. The list of sections that followed it is gone, and nothing needs it to run. */
+/** Grows the last loaded segment to `end`. That overwrites the table of sections, which a program can run without. */
 function loadUpTo(elf: Buffer, end: number): void {
   const first = Number(elf.readBigUInt64LE(ELF.segments))
   const length = elf.readUInt16LE(ELF.segmentCount)

@@ -7,18 +7,18 @@ import { itemsOf, parseSource } from "../../../scripts/patch/pattern"
 import { quotedIn } from "../../../scripts/patch/scopes"
 import type { Module } from "./executable"
 
-/** Keeps apart the statements that are taken out of a module, while they are patched as one text. */
-const SEAM = "\nSEAM;\n"
+/** Separates the statements that are taken out of a module, so that they can be patched as one text and put back. */
+const SEPARATOR = "\nSEAM;\n"
 
 /** Applies the hunks for one source file to the module that it became, which is the only one that they all match. */
 export function applyToModule(hunks: Hunk[], modules: Module[]): Module {
-  const spelled = hunks.map(asMinified)
+  const minified = hunks.map(asMinified)
   const failures: string[] = []
   const matches = modules
-    .filter(({ text }) => spelled.every((hunk) => mayMatch(hunk, text)))
+    .filter(({ text }) => minified.every((hunk) => mayMatch(hunk, text)))
     .flatMap((module) => {
       try {
-        return [{ module, text: patched(module.text, spelled) }]
+        return [{ module, text: patched(module.text, minified) }]
       } catch (error) {
         if (!(error instanceof HunkError)) throw error
         failures.push(error.message)
@@ -37,7 +37,7 @@ export function statementsFor(hunks: Hunk[], text: string): SgNode[] {
 
 function patched(text: string, hunks: Hunk[]): string {
   const statements = statementsFor(hunks, text)
-  let source = withOneStepPerStatement(statements.map((statement) => reprinted(statement.text())).join(SEAM))
+  let source = withOneStepPerStatement(statements.map((statement) => reprinted(statement.text())).join(SEPARATOR))
   for (const hunk of hunks) {
     try {
       source = applyHunk(hunk, source)
@@ -45,14 +45,14 @@ function patched(text: string, hunks: Hunk[]): string {
       throw error instanceof HunkError ? new HunkError(`the hunk on line ${hunk.line} ${error.message}`) : error
     }
   }
-  const edits = source.split(SEAM).map((piece, index) => {
+  const edits = source.split(SEPARATOR).map((piece, index) => {
     const { start, end } = statements[index].range()
     return { start: start.index, end: end.index, inserted: reprinted(piece) }
   })
   return withEdits(text, edits)
 }
 
-/** Without types, and with `true` and `false` spelled out again. */
+/** Prints the code again without types, and with `true` and `false` in place of `!0` and `!1`. */
 function reprinted(code: string): string {
   return transformSync(code, { loader: "ts" }).code
 }
@@ -68,7 +68,7 @@ function asMinified(hunk: Hunk): Hunk {
   }
 }
 
-/** Whether the text has the hunk's strings and names. To parse every module would take minutes. */
+/** Whether the text has the hunk's strings and names. This filter saves the minutes that parsing every module would take. */
 function mayMatch({ scopes, lookups, lines }: Hunk, text: string): boolean {
   const patterns = [...scopes, ...lookups, ...lines.filter(({ sign }) => sign !== "+").map((line) => line.text)]
   const namesIn = (pattern: string) => pattern.match(/(?<![$\w])(?!true|false)[A-Za-z]\w+/g) ?? []

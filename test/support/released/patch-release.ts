@@ -12,8 +12,9 @@ import { restoreNames, UPSTREAM_FILE } from "./upstream-names"
 const NODE_MODULES = path.resolve(import.meta.dirname, "../../../node_modules")
 
 /**
- * A release has no tests in it, so the hunks and files for those can only be tried on source. So can the hunks that add
- * an import, whose effect is imitated here. Nor has it types: a pattern for `f(x)` matches here, and misses `f<T>(x)`.
+ * Three things can only be tried on a source checkout. A release holds no tests, so their hunks and files are left out.
+ * Its imports are already linked, so a hunk that adds one is imitated. It has no types, so a pattern for `f(x)` matches
+ * here even if the source says `f<T>(x)`.
  */
 export const isSource = (file: string) => file.includes("/src/")
 
@@ -44,7 +45,7 @@ export function patchRelease(released: string, patches: Patch[], directory: stri
         const [imported] = importsOf(file, text).files
         if (!newFiles.has(imported)) continue
         entries.push(imported)
-        // 2.x has its static imports linked ahead of time.
+        // 2.x links its static imports at build time, so an added one would never be bound.
         const required = text.replace(
           /^import (.*) from .*/,
           `const $1 = import.meta.require(${JSON.stringify(bundle)});`,

@@ -17,8 +17,8 @@ export interface Verdict {
 
 export const SPY = path.join(import.meta.dirname, "spy")
 
-/** The option that switches off what each mount does. */
-const SWITCHES = {
+/** For each patch that mounts a feature, the option that switches the feature off. */
+const FEATURE_OPTIONS = {
   "mend-tool-calls": "repair",
   "guard-files": "fileGuard",
   "real-context-window": "context",
@@ -26,18 +26,21 @@ const SWITCHES = {
   "small-agent": "smallAgent",
   "new-diagnostics-only": "diagnostics",
 }
-/** A headless run asks no side question, and is given its title. */
-const OUT_OF_REACH = ["generate", "title"]
+/** These hooks never fire in a headless run, which is given its title and makes no request outside the session's steps. */
+const UNREACHED_HOOKS = ["generate", "title"]
 
 const WINDOW = 32_768
-/** The doctor finds this patch by its log line, which an OpenCode that asks the server itself would not write. */
+/**
+ * Doctor recognises this patch by its log line. Here the effect is probed instead, so that a release which asks the
+ * server by itself shows that the patch is no longer needed.
+ */
 const REAL_WINDOW: Probe = {
   patch: "real-context-window",
   compacts: true,
   turns: [at(WINDOW - 500)],
   isSeen: ({ requests }) => requests.some(isCompaction),
 }
-const tellWindow: Play["other"] = ({ url }, response) => {
+const answerWindow: Play["other"] = ({ url }, response) => {
   if (url === "/v1/models") response.end(JSON.stringify({ data: [{ id: "m", max_model_len: WINDOW }] }))
   else response.writeHead(404).end()
 }
@@ -48,7 +51,7 @@ function probeOf({ name }: Patch): Probe {
   return probe
 }
 
-/** Plays the patches' probes, and gives those patches whose effect shows, with what the spy and toolmend wrote. */
+/** Plays the patches' probes, and returns the patches whose effect was seen, the spy's record of hooks, and toolmend's log. */
 async function effectsOn(build: Build, patches: Patch[], plugins?: Play["plugins"]) {
   const compacting = patches.filter((patch) => probeOf(patch).compacts)
   const groups = [patches.filter((patch) => !compacting.includes(patch)), ...compacting.map((patch) => [patch])]
@@ -61,7 +64,7 @@ async function effectsOn(build: Build, patches: Patch[], plugins?: Play["plugins
         plugins,
         files: Object.assign({}, ...probes.map(({ files }) => files)),
         reply: stepsThen(probes.flatMap(({ turns = [] }) => turns)),
-        other: probes.includes(REAL_WINDOW) ? tellWindow : undefined,
+        other: probes.includes(REAL_WINDOW) ? answerWindow : undefined,
         config: build.major === 1 ? { lsp: LANGUAGE_SERVERS } : {},
       },
     )
@@ -106,7 +109,7 @@ export async function* patchVerdicts(release: Build, series: Patch[]): AsyncGene
 export async function hookVerdicts(release: Build, series: Patch[], obsolete: string[], without?: string) {
   const patches = series.filter(({ isUpstream }) => !isUpstream)
   const { seen, hooks, log } = await effectsOn(release, patches, [{ spec: SPY, options: { without } }])
-  const off = Object.entries(SWITCHES).filter(([patch]) => obsolete.some((name) => name.endsWith(patch)))
+  const off = Object.entries(FEATURE_OPTIONS).filter(([patch]) => obsolete.some((name) => name.endsWith(patch)))
   const options = Object.fromEntries(off.map(([, option]) => [option, false]))
   const needed = off.length ? (await effectsOn(release, patches.slice(0, 1), [{ spec: SPY, options }])).hooks : hooks
 
@@ -114,7 +117,7 @@ export async function hookVerdicts(release: Build, series: Patch[], obsolete: st
     if (hooks.includes(`registered ${name}\n`) && !needed.includes(`registered ${name}\n`))
       return { name, state: "no longer needed" }
     if (hooks.includes(`fired ${name}\n`)) return { name, state: "matches" }
-    if (OUT_OF_REACH.includes(name)) return { name, state: "not tried", why: "a headless run does not reach it" }
+    if (UNREACHED_HOOKS.includes(name)) return { name, state: "not tried", why: "a headless run does not reach it" }
     return { name, state: "broken", why: "it never fires, or is gone" }
   }
   const names = new Set(`${hooks}${log}`.match(/(?<=^registered | missing-hook name=)\S+/gm))

@@ -111,7 +111,7 @@ export class Server {
   }
 }
 
-/** Given port 0, 1.x would take its default port, 4096, which the developer's own OpenCode may want. */
+/** An unused port on loopback. Given port 0, OpenCode 1.x would take 4096, which the developer's own may want. */
 export function freePort() {
   using listener = Bun.listen({ hostname: "127.0.0.1", port: 0, socket: { data() {} } })
   return listener.port

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test"
 import fs from "node:fs"
 import path from "node:path"
-import { EditedProject, type Twist } from "../../support/edited-project"
+import { EditedProject, type CallOptions } from "../../support/edited-project"
 import { broken, check, digest, numbered, spillFileOf } from "../../support/toy-language"
 
 const five = broken("a", "b", "c", "d", "e")
@@ -50,7 +50,7 @@ test.each([
 test("text before, between and after the blocks stays", async () => {
   using project = new EditedProject({}, { b: broken("b") })
   await project.change("a", five, { tool: "write" })
-  const alter: Twist["alter"] = (result) => {
+  const alter: CallOptions["alter"] = (result) => {
     result.output = `Before. ${result.output.replace("</diagnostics>", "$&\nBetween.")}\nAfter.`
   }
   expect(await project.change("a", five, { tool: "write", alter })).toBe(
@@ -58,7 +58,7 @@ test("text before, between and after the blocks stays", async () => {
   )
 })
 
-test.each<[string, NonNullable<Twist["alter"]>]>([
+test.each<[string, NonNullable<CallOptions["alter"]>]>([
   ["another header", (result) => (result.output = result.output.replace("LSP errors detected", "Problems"))],
   ["other lines", (result) => (result.output = result.output.replace("ERROR [3:1]", "E 3:1"))],
   ["a block that another plugin shortened", (result) => (result.output = result.output.replace(/\nERROR.* e/, ""))],
@@ -97,7 +97,7 @@ test("a failure of our own leaves the result as it was, and is logged", async ()
 
 describe("a result that OpenCode truncated", () => {
   const cutAfter =
-    (lines: number): Twist["alter"] =>
+    (lines: number): CallOptions["alter"] =>
     (result) => {
       const notice = "The tool call succeeded but the output was truncated. Saved.\nAdvice."
       result.output = `${result.output.split("\n").slice(0, lines).join("\n")}\n\n...9 lines truncated...\n\n${notice}\nNote.`

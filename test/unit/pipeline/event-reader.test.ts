@@ -3,7 +3,7 @@ import fc from "fast-check"
 import { EventReader } from "../../../plugin/pipeline/wire/event-reader"
 import { readEvent } from "../../../plugin/pipeline/wire/read-event"
 import { hardText, runs } from "../../support/arbitraries"
-import { spell, SPELLINGS } from "../../support/healthy/spellings"
+import { streamOf, STREAM_FORMATS } from "../../support/healthy/stream-formats"
 
 function expectAsInFull(texts: string[]) {
   const reader = new EventReader()
@@ -11,11 +11,11 @@ function expectAsInFull(texts: string[]) {
   expect(texts.flatMap((text) => bare(reader.read(text)))).toEqual(texts.flatMap((text) => bare(readEvent(text))))
 }
 
-test("parsing only the piece gives the events of a full parse, in every server's spelling", () => {
-  const spelling = fc.constantFrom(...Object.values(SPELLINGS))
-  const property = fc.property(hardText, hardText, hardText, spelling, (reasoning, text, args, server) => {
+test("parsing only the piece gives the events of a full parse, in every server's format", () => {
+  const format = fc.constantFrom(...Object.values(STREAM_FORMATS))
+  const property = fc.property(hardText, hardText, hardText, format, (reasoning, text, args, server) => {
     const calls = ["a", "b"].map((id) => ({ id, name: "write", arguments: args }))
-    const events = spell({ reasoning, text, calls, finish: "stop", completionTokens: 1 }, server, 4)
+    const events = streamOf({ reasoning, text, calls, finish: "stop", completionTokens: 1 }, server, 4)
     expectAsInFull(events.map((event) => event.trimEnd()))
   })
   fc.assert(property, runs)

@@ -1,4 +1,4 @@
-/** How each server usually spells a stream of chat completions. */
+/** The small ways in which servers' streams of chat completions differ. */
 import { pieces } from "../../../scripts/sandbox/scripted-model"
 
 export interface Reply {
@@ -9,14 +9,14 @@ export interface Reply {
   completionTokens: number
 }
 
-interface Spelling {
-  /** In every chunk, every choice and every delta. */
+interface StreamFormat {
+  /** Extra fields of every chunk, every choice and every delta. */
   chunk?: object
   choice?: object
   delta?: object
   opening?: object
   reasoningKey?: string
-  /** What stands beside a call's later pieces. `whole` is for a server that sends none. */
+  /** Extra fields of a call's deltas after the first. `whole` is for a server that sends a call in one delta. */
   laterPiece?: { call?: object; function?: object } | "whole"
   /** The finish reason comes with the last delta. */
   finishesEarly?: boolean
@@ -25,7 +25,7 @@ interface Spelling {
   lineEnd?: string
 }
 
-export const SPELLINGS = {
+export const STREAM_FORMATS = {
   "llama.cpp": { chunk: { system_fingerprint: "b9222" }, opening: { role: "assistant", content: null } },
   Ollama: {
     chunk: { system_fingerprint: "fp_ollama" },
@@ -50,10 +50,10 @@ export const SPELLINGS = {
   LiteLLM: { delta: { provider_specific_fields: null }, usage: "in an empty choice" },
   OpenRouter: { delta: { role: "assistant", content: "" }, comment: ": PROCESSING", usage: "with the finish" },
   "a server on sse-starlette": { comment: ": ping", lineEnd: "\r\n", usage: "none" },
-} satisfies Record<string, Spelling>
+} satisfies Record<string, StreamFormat>
 
-export function spell(reply: Reply, spelling: Spelling, size: number): string[] {
-  const { opening, reasoningKey = "reasoning_content", laterPiece = {}, comment, lineEnd = "\n" } = spelling
+export function streamOf(reply: Reply, format: StreamFormat, size: number): string[] {
+  const { opening, reasoningKey = "reasoning_content", laterPiece = {}, comment, lineEnd = "\n" } = format
   const callDeltas = (reply.calls ?? []).flatMap(({ id, name, arguments: text }, index) => {
     const first = (piece: string) => ({ index, id, type: "function", function: { name, arguments: piece } })
     if (laterPiece === "whole") return [first(text)]
@@ -69,19 +69,19 @@ export function spell(reply: Reply, spelling: Spelling, size: number): string[] 
     ...pieces(reply.reasoning, size).map((piece) => ({ [reasoningKey]: piece })),
     ...pieces(reply.text, size).map((content) => ({ content })),
     ...callDeltas.map((call) => ({ tool_calls: [call] })),
-    ...(spelling.finishesEarly ? [] : [{}]),
+    ...(format.finishesEarly ? [] : [{}]),
   ]
   const chunks: object[] = deltas.map((delta, at) => {
     const finish_reason = at === deltas.length - 1 ? reply.finish : null
-    return { choices: [{ index: 0, delta: { ...spelling.delta, ...delta }, ...spelling.choice, finish_reason }] }
+    return { choices: [{ index: 0, delta: { ...format.delta, ...delta }, ...format.choice, finish_reason }] }
   })
 
   const { completionTokens } = reply
   const usage = { prompt_tokens: 9000, completion_tokens: completionTokens, total_tokens: 9000 + completionTokens }
-  if (spelling.usage === "with the finish") chunks.push({ ...chunks.pop(), usage })
-  else if (spelling.usage !== "none") chunks.push({ choices: spelling.usage ? [{ index: 0, delta: {} }] : [], usage })
+  if (format.usage === "with the finish") chunks.push({ ...chunks.pop(), usage })
+  else if (format.usage !== "none") chunks.push({ choices: format.usage ? [{ index: 0, delta: {} }] : [], usage })
 
-  const envelope = { id: "chatcmpl-1", object: "chat.completion.chunk", created: 1, model: "m", ...spelling.chunk }
+  const envelope = { id: "chatcmpl-1", object: "chat.completion.chunk", created: 1, model: "m", ...format.chunk }
   const lines = [...chunks.map((chunk) => `data: ${JSON.stringify({ ...envelope, ...chunk })}`), "data: [DONE]"]
   return [...(comment ? [comment] : []), ...lines].map((line) => line + lineEnd + lineEnd)
 }
