@@ -17,7 +17,7 @@ const SMALL = windowOf(8192)
 
 const systemOf = ({ messages }: ChatRequest) =>
   messages.flatMap((message) => (message.role === "system" ? textOf(message) : [])).join("\n")
-const isShort = (request: ChatRequest) => systemOf(request).includes(SYSTEM_PROMPT.trimEnd())
+const isShort = (request: ChatRequest) => systemOf(request).includes(SYSTEM_PROMPT)
 const toolOf = ({ tools = [] }: ChatRequest, name: string): any =>
   tools.find((tool) => tool.function.name === name)?.function
 const delegate = ({ major }: Target, agent: string, prompt = "Look around."): Turn =>
@@ -111,7 +111,7 @@ eachTarget(allTargets, (target) => {
   })
 })
 
-eachTarget([withPlugin.v1, withPlugin.v2], (target) => {
+eachTarget([withPlugin.old, withPlugin.v1, withPlugin.v2], (target) => {
   const { major } = target
 
   test("a large window gets OpenCode's prompt, and the option overrules the window both ways", async () => {

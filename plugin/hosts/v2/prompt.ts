@@ -3,7 +3,7 @@ import { shortenPrompt, type Shortener } from "../../features/prompt/stage"
 import { shortCatalog, withoutIntroduction, withSystemText } from "../../features/prompt/system"
 import { withShortTools } from "../../features/prompt/tools"
 import { SYSTEM_PROMPT } from "../../features/prompt/wording"
-import type { RequestDraft, SystemPart } from "./api"
+import type { ModelRef, RequestDraft, SystemPart } from "./api"
 import type { Feature } from "./mount"
 
 /** A heading and the names of the model. */
@@ -28,11 +28,7 @@ export const prompt: Feature = async (runtime, host, pipeline) => {
     const [agent, plugins] = await Promise.all([host.agent.get({ agentID }), host.plugin.list()])
     // On 2.x a custom tool, too, can only come from a plugin.
     hasOtherPlugins = plugins.data.some(({ id, source }) => source.type !== "builtin" && id !== "toolmend")
-    const replacements = replacementsFor(
-      system,
-      { hasAgentPrompt: Boolean(agent.data.system), model: `${model.providerID}/${model.id}` },
-      isOriginal,
-    )
+    const replacements = replacementsFor(system, { hasAgentPrompt: Boolean(agent.data.system), model }, isOriginal)
     const shorten = (text: string) => replacements.reduce((all, [long, short]) => all.replace(long, () => short), text)
     return (body) => withShortTools(withSystemText(body, shorten), descriptions, isOriginal)
   }
@@ -59,15 +55,17 @@ export const prompt: Feature = async (runtime, host, pipeline) => {
  */
 function replacementsFor(
   system: SystemPart[],
-  { hasAgentPrompt, model }: { hasAgentPrompt: boolean; model: string },
+  { hasAgentPrompt, model }: { hasAgentPrompt: boolean; model: ModelRef },
   isOriginal: IsOriginal,
 ): [string, string][] {
   return system.flatMap(({ text, metadata }, index): [string, string][] => {
     const instructions = metadata?.experimental?.instructions
     if (instructions) return instructions.map(({ key, text }) => [text, shortInstruction(key, text, isOriginal)])
-    if (index === 0) return !hasAgentPrompt && isOriginal("system", text) ? [[text, SYSTEM_PROMPT.trimEnd()]] : []
-    if (index === 1 && MODEL_CARD.test(text)) {
-      return isOriginal("model", text.replace(/: .*/g, "")) ? [[text, `Your model is ${model}.`]] : []
+    if (index === 0) return !hasAgentPrompt && isOriginal("system", text) ? [[text, SYSTEM_PROMPT]] : []
+    if (index === 1 && MODEL_CARD.test(text) && text.endsWith(model.id)) {
+      return isOriginal("model", text.replace(/: .*/g, ""))
+        ? [[text, `Your model is ${model.providerID}/${model.id}.`]]
+        : []
     }
     // This is advice on a tool that the short catalog only names.
     return text.includes("tools.opencode.session_move") && isOriginal("worktrees", text) ? [[text, ""]] : []
