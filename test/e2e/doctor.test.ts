@@ -101,7 +101,7 @@ eachTarget([patched.alone, patched.v2], (target) => {
     const onV1 =
       "field-order default-limit repair context diagnostics literal-replace reindent quoted-lines closest-lines"
     const patches =
-      `error-message ${target.major === 1 ? onV1 : "default-limit repair context"} file-guard short-prompt small-agent`.split(
+      `error-message ${target.major === 1 ? onV1 : "default-limit repair context"} short-prompt small-agent file-guard`.split(
         " ",
       )
     expect(await doctor(box)).toMatchObject({ code: 0, active: { plugin: false, patches } })

@@ -42,9 +42,11 @@ for (const [control, targets] of PAIRS) {
         expect([expected.code, expected.unplayed]).toEqual([0, 0])
         const { log, ...outcome } = await outcomeOn(target, seed)
         expect(log).toContain(" active ")
-        expect(log.split("\n").filter((line) => !/^\S+ (?:loaded|active|window|limit|usage)\b|^$/.test(line))).toEqual(
-          [],
-        )
+        expect(
+          log
+            .split("\n")
+            .filter((line) => !/^\S+ (?:loaded|active|window|limit|usage|prompt short=false)\b|^$/.test(line)),
+        ).toEqual([])
         expect(outcome).toEqual(expected)
       },
       TIMEOUT_MS,
