@@ -30,8 +30,14 @@ export function packParsers(): PackedParsers {
   if (packed) return packed
   const require = createRequire(path.join(packageRoot, "package.json"))
   const { buildSync } = require("esbuild") as typeof import("esbuild")
-  // A worker that is started from text runs as CommonJS.
-  const { outputFiles, metafile } = buildSync({ ...BUNDLING, entryPoints: [`${SYNTAX}/worker/main.ts`], format: "cjs" })
+  const { outputFiles, metafile } = buildSync({
+    ...BUNDLING,
+    entryPoints: [`${SYNTAX}/worker/main.ts`],
+    // A worker that is started from text runs as CommonJS.
+    format: "cjs",
+    // sh-syntax marks the file that defines its runtime as having no effects.
+    ignoreAnnotations: true,
+  })
   const encode = (content: Uint8Array) => brotliCompressSync(content, BROTLI).toString("base64")
   const pack: Pack = { [WORKER_IN_PACK]: encode(outputFiles[0]!.contents) }
   for (const file of Object.values(WASM_FILES)) pack[file] = encode(fs.readFileSync(require.resolve(file)))

@@ -28,12 +28,21 @@ export function machines() {
   }
 }
 
-/** Starts OpenCode with its config as it stands, and expects one copy of toolmend to repair one call, once. */
+/**
+ * Starts OpenCode with its config as it stands, and expects one copy of toolmend to repair one call, once. That copy
+ * must have its parsers too.
+ */
 export async function expectOneRepair({ box, script }: { box: Sandbox; script: Script }) {
-  script.reply = inOrder([{ calls: [{ name: "write", args: { fileContent: "hi", file_path: "a.txt" } }] }])
+  const broken = {
+    name: "write",
+    args: { content: "package (\n", [box.build.major === 1 ? "filePath" : "path"]: "a.go" },
+  }
+  script.reply = inOrder([{ calls: [{ name: "write", args: { fileContent: "hi", file_path: "a.txt" } }, broken] }])
+  box.write({ "a.go": "package a\n" })
   const { stderr } = await box.prompt()
   const file = path.join(box.project, "a.txt")
   expect(fs.existsSync(file) && fs.readFileSync(file, "utf8"), stderr).toBe("hi")
   expect(box.log().match(/ (loaded|repaired|error)\b/g)).toEqual([" loaded", " repaired"])
+  expect(box.log()).toContain("kind=syntax")
   return stderr
 }

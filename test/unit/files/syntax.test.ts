@@ -1,8 +1,15 @@
 import { describe, expect, test } from "bun:test"
+import path from "node:path"
 import { Worker } from "node:worker_threads"
+import { build, type PluginBuild } from "esbuild"
 import { findNewSyntaxError } from "../../../plugin/features/files/syntax"
 import { ParserThread } from "../../../plugin/features/files/syntax/thread"
+import { PACK_MODULE, packAsSource } from "../../../scripts/install/pack-parsers"
+import { BUNDLING } from "../../../scripts/install/bundling"
+import { run, temporaryHomes } from "../../support/cli"
 import { BROKEN, VALID } from "./syntax-samples"
+
+const homeWith = temporaryHomes()
 
 /** Fails if the check was skipped, which would look like a file with no error. */
 const find = (file: string, before: string | undefined, after: string) =>
@@ -76,7 +83,11 @@ describe("the parsers' thread", () => {
   const answers = workerThat(`port.on("message", () => port.postMessage({ error: { line: 7 } }))`)
 
   test.each([
-    ["never finishes", workerThat(`port.on("message", () => { for (;;) Math.random() })`), "timeout"],
+    [
+      "never finishes",
+      workerThat(`port.on("message", () => { port.postMessage("parsing"); for (;;) Math.random() })`),
+      "timeout",
+    ],
     [
       "crashes",
       workerThat(`port.on("message", () => port.postMessage({ failure: "parser-failed" }))`),
@@ -85,7 +96,7 @@ describe("the parsers' thread", () => {
     ["is missing", workerThat(`require("no-such-parser")`), "no-parser"],
   ])("gives up on a parser that %s, and starts anew", async (_, failing, failure) => {
     const starts = [failing, answers]
-    const thread = new ParserThread(() => starts.shift()!(), failure === "timeout" ? 3000 : 60_000)
+    const thread = new ParserThread(() => starts.shift()!(), { loading: 60_000, parsing: 10 })
     expect(await thread.check(change)).toEqual({ failure } as never)
     expect(await thread.check(change)).toEqual({ error: { line: 7 } })
   })
@@ -97,4 +108,21 @@ describe("the parsers' thread", () => {
     expect(logged).toEqual([["syntax-skipped", { language: "javascript", reason: "parser-failed" }]])
     expect(await find("a.js", "", "x = [")).toBeDefined()
   })
+})
+
+test("the packed parsers find the same errors under Node, with no node_modules", async () => {
+  const contents = `import { findNewSyntaxError } from "./${path.posix.dirname(PACK_MODULE)}"
+    for (const [file, before, after] of ${JSON.stringify(BROKEN)})
+      console.log((await findNewSyntaxError(file, before, after, console.log))?.line)`
+  const setup = ({ onLoad }: PluginBuild) =>
+    onLoad({ filter: /syntax.pack\.ts$/ }, () => ({ contents: packAsSource(), loader: "ts" }))
+  const { outputFiles } = await build({
+    ...BUNDLING,
+    stdin: { contents, resolveDir: BUNDLING.absWorkingDir },
+    format: "esm",
+    plugins: [{ name: "pack", setup }],
+  })
+  const home = homeWith({ "check.mjs": outputFiles[0].text })
+  const { stdout, stderr } = await run(Bun.which("node")!, [home.at("check.mjs")], home)
+  expect(stdout, stderr).toBe(BROKEN.map(([, , , line]) => `${line}\n`).join(""))
 })

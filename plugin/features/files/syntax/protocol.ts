@@ -41,5 +41,8 @@ export type Pack = Record<string, string>
 
 export const WORKER_IN_PACK = "worker.cjs"
 
-/** A check takes milliseconds. This leaves room to load a parser on a machine that a model keeps busy. */
-export const TIME_LIMIT_MS = 5000
+/** Sent before each answer, once the parser is loaded. */
+export const PARSING = "parsing"
+
+/** A check takes milliseconds, and loading a parser a third of a second. A local model can slow both many times. */
+export const TIME_LIMITS_MS = { loading: 20_000, parsing: 5000 }

@@ -1,6 +1,6 @@
 import { Worker } from "node:worker_threads"
 import { readPack } from "./pack"
-import { TIME_LIMIT_MS, WORKER_IN_PACK, type Answer, type Change } from "./protocol"
+import { PARSING, TIME_LIMITS_MS, WORKER_IN_PACK, type Answer, type Change } from "./protocol"
 import { unpack } from "./unpack"
 
 /**
@@ -13,7 +13,7 @@ export class ParserThread {
 
   constructor(
     private readonly start: () => Worker = startWorker,
-    private readonly timeLimitMs: number = TIME_LIMIT_MS,
+    private readonly limits: typeof TIME_LIMITS_MS = TIME_LIMITS_MS,
   ) {}
 
   /** Checks take turns, so that each has the whole time limit. Never rejects. */
@@ -24,25 +24,32 @@ export class ParserThread {
   }
 
   private async ask(change: Change): Promise<Answer> {
-    const worker = (this.worker ??= this.start().on("error", () => (this.worker = undefined)))
+    const worker = this.worker ?? this.start()
+    // An error that nothing listens for would be thrown in OpenCode's own thread.
+    if (!this.worker) this.worker = worker.on("error", () => this.discard(worker))
     const answer = await new Promise<Answer>((resolve) => {
-      const settle = (result: Answer) => {
+      const giveUpAfter = (ms: number) => setTimeout(() => receive({ failure: "timeout" }), ms)
+      const failToStart = () => receive({ failure: "no-parser" })
+      let timer = giveUpAfter(this.limits.loading)
+      const receive = (message: Answer | typeof PARSING) => {
         clearTimeout(timer)
-        worker.off("message", settle).off("error", failToStart)
-        resolve(result)
+        if (message === PARSING) return void (timer = giveUpAfter(this.limits.parsing))
+        worker.off("message", receive).off("error", failToStart)
+        resolve(message)
       }
-      const failToStart = () => settle({ failure: "no-parser" })
-      const timer = setTimeout(settle, this.timeLimitMs, { failure: "timeout" })
-      worker.on("message", settle).on("error", failToStart).postMessage(change)
+      worker.on("message", receive).on("error", failToStart).postMessage(change)
     })
     // An idle worker must not keep OpenCode from exiting.
     worker.unref()
-    // A WebAssembly parser that has crashed cannot be trusted again.
-    if ("failure" in answer && answer.failure !== "no-parser") {
-      this.worker = undefined
-      void worker.terminate()
-    }
+    // The worker may still be busy, and a WebAssembly parser that has crashed cannot be trusted again.
+    if ("failure" in answer) this.discard(worker)
     return answer
+  }
+
+  private discard(worker: Worker): void {
+    if (this.worker !== worker) return
+    this.worker = undefined
+    void worker.terminate()
   }
 }
 

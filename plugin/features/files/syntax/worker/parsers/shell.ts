@@ -13,7 +13,9 @@ export async function loadShell(): Promise<Parser> {
         await run(text, { print: true, keepComments: false })
         return []
       } catch (error) {
-        if (!(error instanceof ParseError)) return []
+        // The parser uses a plain SyntaxError for what belongs to another shell, such as zsh.
+        if (error instanceof SyntaxError) return []
+        if (!(error instanceof ParseError)) throw error
         return error.Pos ? [{ line: error.Pos.Line, column: error.Pos.Col, message: error.Text }] : []
       }
     },

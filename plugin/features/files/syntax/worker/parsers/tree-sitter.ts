@@ -1,6 +1,6 @@
 import TreeSitter, { type Edit, type Node, type Tree } from "@vscode/tree-sitter-wasm"
 import { commonEnds } from "../../../../../runtime/line-diff"
-import { TIME_LIMIT_MS, type Change } from "../../protocol"
+import { TIME_LIMITS_MS, type Change } from "../../protocol"
 import { positionsIn, type Problem } from "../parser"
 import { readWasm, type WasmName } from "../wasm"
 
@@ -17,7 +17,7 @@ export async function loadGrammar(name: WasmName): Promise<(text: string, change
     const similar = last?.change === change ? last : undefined
     similar?.tree.edit(editBetween(similar.text, text))
     // Ending the thread does not interrupt WebAssembly, and recovery from errors can take long.
-    const deadline = performance.now() + TIME_LIMIT_MS
+    const deadline = performance.now() + TIME_LIMITS_MS.parsing
     const tree = parser.parse(text, similar?.tree, { progressCallback: () => performance.now() > deadline })
     if (!tree) throw new Error("the parse was cancelled")
     last?.tree.delete()
