@@ -32,6 +32,8 @@ export function languageOf(file: string, text: string): Language | undefined {
   const byName = firstMatch(FILE_NAMES, name)
   // Qt keeps its translations as XML in .ts files.
   if (byName === "typescript" && /^\s*<[?!]/.test(text)) return undefined
+  // A site generator or Cargo takes this header off first.
+  if (byName !== "yaml" && /^(#!.*\n)?---\n/.test(text)) return undefined
   // Objective-C has .h files too.
   if (byName === "c" && /^(#import|@interface|@protocol|@class)\b/m.test(text)) return undefined
   // A .sh file may be for zsh or fish, and a script often has no extension.

@@ -22,9 +22,9 @@ export function withoutTemplateTags(text: string): string {
   })
 }
 
-const PLACEHOLDER = /\{(env|file):[^}\n]{1,200}\}|\$\{[^}\n]{1,200}\}|\$[A-Z_]+\b|@\w+@/g
+const PLACEHOLDER = /\{(env|file):[^}\n]{1,200}\}|\$\{[^}\n]{1,200}\}|\$[A-Z_]+\b|@[\w.-]{1,200}@/g
 
-/** For data files: a number in place of each value that is filled in first, such as OpenCode's own `{env:PORT}`. */
+/** For data files: a number in place of each value that gets filled in, such as OpenCode's own `{env:PORT}`. */
 export function withoutPlaceholders(text: string): string {
   return text.replace(PLACEHOLDER, "0")
 }

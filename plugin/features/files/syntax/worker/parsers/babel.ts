@@ -10,9 +10,17 @@ const PROPOSALS: ParserPlugin[] = [
   "sourcePhaseImports",
 ]
 
-/** An export may come before its declaration is written, and Babel misses some ways in which TypeScript merges names. */
-const NOT_SYNTAX = /^(ModuleExportUndefined|InvalidPrivateFieldResolution|UnsupportedParameterDecorator)$/
-const NOT_TYPESCRIPT_SYNTAX = /^(VarRedeclaration|DuplicateExport|DeclarationMissingInitializer)$/
+/** Babel's errors about names and types. A declaration may follow in the next edit. */
+const NOT_SYNTAX = new Set([
+  "AwaitBindingIdentifier",
+  "InvalidPrivateFieldResolution",
+  "ModuleExportUndefined",
+  "OverrideNotInSubClass",
+  "UnsupportedParameterDecorator",
+])
+
+/** Babel misses some of the ways in which TypeScript merges declarations. */
+const REDECLARATIONS = new Set(["VarRedeclaration", "DuplicateExport"])
 
 export const javascript: Parser = {
   parse(text, { before = "" }) {
@@ -20,23 +28,30 @@ export const javascript: Parser = {
     const isFlow = /@(no)?flow\b|^import type\b/m.test(text + before)
     return parseWith(text, isFlow ? ["jsx", ["flow", { all: true }], "flowComments"] : ["jsx"])
   },
+  respell: withPlainDecorators,
   isOtherDialect: (before) => !parseWith(before, ["jsx", "typescript"]).length,
 }
 
 export const typescript: Parser = {
   parse(text, { file }) {
     const dialect: ParserPlugin = ["typescript", { dts: /\.d\.(\w+\.)?[cm]?ts$/i.test(file) }]
-    return parseWith(text, /x$/i.test(file) ? [dialect, "jsx"] : [dialect], NOT_TYPESCRIPT_SYNTAX)
+    return parseWith(text, /x$/i.test(file) ? [dialect, "jsx"] : [dialect], REDECLARATIONS)
   },
+  respell: withPlainDecorators,
 }
 
-function parseWith(text: string, plugins: ParserPlugin[], ignored?: RegExp): Problem[] {
+/** Decorators from before the standard may be any chain of members and calls, such as `@a.b().c`. */
+function withPlainDecorators(text: string): string[] {
+  return [text.replace(/(^|\s)@\w+([!.\w]|\(\)|\[\w+\])+/g, "$1@name")]
+}
+
+function parseWith(text: string, plugins: ParserPlugin[], ignored?: Set<string>): Problem[] {
   const errorsAs = (sourceType: "module" | "script") =>
     errorsOf(text, sourceType, plugins).filter(
-      ({ reasonCode }) => !NOT_SYNTAX.test(reasonCode) && !ignored?.test(reasonCode),
+      ({ reasonCode }) => !NOT_SYNTAX.has(reasonCode) && !ignored?.has(reasonCode),
     )
   // A script may do what a module's strict mode forbids.
-  const errors = errorsAs(/^\s*(import|export)\b(?!\s*\()/m.test(text) ? "module" : "script")
+  const errors = errorsAs(/^(import|export)\b(?! ?\()/m.test(text) ? "module" : "script")
   const isOtherType = errors.some(({ reasonCode }) => /Strict|Module|Await|Reserved|Semicolon/.test(reasonCode))
   if (isOtherType && !(errorsAs("module").length && errorsAs("script").length)) return []
   return errors.map(({ loc, message }) => ({

@@ -8,7 +8,7 @@ const STRICT = /(^|\/)(package(-lock)?|composer)\.json$/
 
 /** Files that take trailing commas even though they have no comment to show it. */
 const LENIENT =
-  /\.jsonc$|(^|\/)(\.(vscode|devcontainer|zed|opencode)\/.*|\.[^/]*|[^/]*(config|settings)[^/]*|opencode|toolmend|deno|turbo|biome|devcontainer|wrangler|tslint|typedoc|keybindings|api-extractor)\.json$/i
+  /\.jsonc$|(^|\/)(\.(vscode|devcontainer|zed|opencode)\/.*|\.[^/]*|([jt]sconfig|appsettings)[^/]*|settings|opencode|toolmend|deno|turbo|biome|devcontainer|wrangler|tslint|typedoc|keybindings|api-extractor)\.json$/i
 
 export const json: Parser = {
   parse(text, change) {

@@ -42,6 +42,7 @@ export function* withoutMacros(text: string, problem: Problem, { before = "" }: 
   // What is in balanced parentheses may be a macro's arguments, such as types or operators.
   const call = /^\w+ ?\(/.exec(code.slice(at, at + 80))?.[0] ?? "("
   for (const open of openParentheses(code, at + call.length - 1)) {
+    if (/\b(if|while|switch) ?$/.test(code.slice(Math.max(0, open - 8), open))) continue
     const end = endOfParentheses(code, open)
     if (end && end > open + 2 && text[open + 1] !== "\n")
       yield `${text.slice(0, open + 1)}x${blanked([open, end - 1]).slice(open + 2)}`

@@ -60,6 +60,11 @@ export const NEWER_SYNTAX = {
     // Pointers to members, and arrays of pointers.
     [/\b\w+::\*|(?<=\bnew [\w:<> ]{1,100})\*+(?=\s*\[)/g, ""],
     [/(?<=->|\w\.)\*/g, ""],
+    // Macros that head a block, such as list_for_each(a, b) { and TEST_CASE("a") {.
+    [/^[ \t]+(?!(if|for|while|switch|catch)\b)\w+ ?\(([^()\n]|\([^()\n]*\))*\)(?=\s*\{)/gm, ""],
+    [/^[A-Z][A-Z\d_]+ ?\(([^()\n]|\([^()\n]*\))*\)(?=\s*\{)/gm, "void name()"],
+    // CUDA's kernel launches.
+    [/<<<[^\n;]{1,200}?>>>/g, ""],
     // Qt's keywords, and a macro of <complex.h>.
     [/\b(signals|Q_SIGNALS)(?=:)/g, "public"],
     [/\b(slots|Q_SLOTS)(?=:)|\b(emit|complex) (?=\w)/g, ""],

@@ -1,12 +1,13 @@
 import { parseAllDocuments } from "yaml"
 import { positionsIn, type Parser } from "../parser"
+import { withoutPlaceholders } from "../templates"
 
 /** A value in quotes or brackets, where it starts after a key or a dash. */
 const OPENING = /^ *(?:- +)*(?:[^\s#][^\n]{0,200}?: +)?(["'[{])/
 const TOKEN = /"(?:[^"\\]|\\[^])*"|'(?:[^']|'')*'|[[\]{}]/g
 
 /** Rules of the standard that libyaml, and so most programs, do not enforce. */
-const TOLERATED = /^Comments must be separated/
+const TOLERATED = /^(Comments must be separated|Could not resolve tag)/
 
 export const yaml: Parser = {
   parse(text) {
@@ -17,20 +18,18 @@ export const yaml: Parser = {
     const [first] = errors.filter(({ message }) => !TOLERATED.test(message)).sort((a, b) => a.pos[0] - b.pos[0])
     return first ? [{ ...positionsIn(text)(first.pos[0]), message: first.message }] : []
   },
+  respell: (text, { line }) => [withValueIndented(text, line), withoutPlaceholders(text)],
+}
 
-  /** libyaml also lets a value in quotes or brackets go on at any indentation. This indents such lines. */
-  *respell(text, { line }) {
-    const lines = text.split("\n")
-    const index = lines.findLastIndex((each, at) => at < line && OPENING.test(each) && !closesOnItsLine(each))
-    if (index < 0) return
-    const head = lines.slice(0, index).join("\n").length + Math.sign(index)
-    const start = head + OPENING.exec(lines[index]!)![0].length - 1
-    const end = endOfValue(text, start)
-    if (end === undefined) return
-    yield (
-      text.slice(0, start) + text.slice(start, end).replaceAll("\n", "\n".padEnd(start - head + 2)) + text.slice(end)
-    )
-  },
+/** libyaml lets a value in quotes or brackets go on at any indentation. This indents the one that is open at a line. */
+function withValueIndented(text: string, line: number): string {
+  const lines = text.split("\n")
+  const index = lines.findLastIndex((each, at) => at < line && OPENING.test(each) && !closesOnItsLine(each))
+  if (index < 0) return text
+  const column = OPENING.exec(lines[index]!)![0].length
+  const start = lines.slice(0, index).join("\n").length + Math.sign(index) + column - 1
+  const end = endOfValue(text, start) ?? start
+  return text.slice(0, start) + text.slice(start, end).replaceAll("\n", `\n${" ".repeat(column)}`) + text.slice(end)
 }
 
 function closesOnItsLine(line: string): boolean {
