@@ -1,4 +1,4 @@
-const AREAS = ["calls", "libraries", "opencode", "files", "diagnostics", "prompt", "patch"]
+const AREAS = ["calls", "libraries", "opencode", "files", "syntax", "diagnostics", "prompt", "patch"]
 
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : AREAS
 const unknown = wanted.find((area) => !AREAS.includes(area))
