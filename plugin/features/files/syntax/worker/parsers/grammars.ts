@@ -1,5 +1,5 @@
 /** The languages that tree-sitter reads. */
-import type { Parser, Problem } from "../parser"
+import { blank, type Parser, type Problem } from "../parser"
 import type { WasmName } from "../wasm"
 import { isLostTrack, withoutMacros, withoutQualifiers } from "./macros"
 import { NEWER_SYNTAX, type Rewrite } from "./newer-syntax"
@@ -45,16 +45,17 @@ function extentOf(problems: Problem[]): number {
   return problems.reduce((sum, { line, endLine = line }) => sum + endLine - line + 1, 0)
 }
 
-/** Rewrites the lines of each problem and the two on either side. Every line keeps its number. */
+/** Rewrites the lines of each problem and the two on either side. Lines stay where they are, and mostly columns. */
 function rewriteAround(problems: Problem[], text: string, [pattern, replacement]: Rewrite): string {
   const lines = text.match(/[^\n]*\n|[^\n]+/g) ?? []
   const isNear = new Uint8Array(lines.length + 1)
   for (const { line, endLine = line } of problems) isNear.fill(1, Math.max(0, line - 3), endLine + 2)
+  const inPlace = (found: string) => replacement + blank(found).replace(new RegExp(`^ {0,${replacement.length}}`), "")
   let rewritten = ""
   for (let start = 0, end = 1; start < lines.length; end++) {
     if (end < lines.length && isNear[end] === isNear[start]) continue
     const run = lines.slice(start, end).join("")
-    rewritten += isNear[start] ? run.replace(pattern, (found) => replacement + found.replace(/[^\n]/g, "")) : run
+    rewritten += isNear[start] ? run.replace(pattern, inPlace) : run
     start = end
   }
   return rewritten
