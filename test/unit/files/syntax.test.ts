@@ -114,8 +114,8 @@ test("the packed parsers find the same errors under Node, with no node_modules",
   const contents = `import { findNewSyntaxError } from "./${path.posix.dirname(PACK_MODULE)}"
     for (const [file, before, after] of ${JSON.stringify(BROKEN)})
       console.log((await findNewSyntaxError(file, before, after, console.log))?.line)`
-  const setup = ({ onLoad }: PluginBuild) =>
-    onLoad({ filter: /syntax.pack\.ts$/ }, () => ({ contents: packAsSource(), loader: "ts" }))
+  const setup = (bundler: PluginBuild) =>
+    bundler.onLoad({ filter: /syntax.pack\.ts$/ }, () => ({ contents: packAsSource(), loader: "ts" }))
   const { outputFiles } = await build({
     ...BUNDLING,
     stdin: { contents, resolveDir: BUNDLING.absWorkingDir },
