@@ -21,7 +21,7 @@ const LOOKALIKES = [
   ["stub.py", "class Reader:\n    def read(self):\n        ...\n"],
   ["__init__.py", ""],
   ["print.sh", 'printf "a\\nb\\nc\\n"'],
-  ["data.json", '{"text": "a\\nb\\nc", "filePath": "x"}'],
+  ["data.jsonl", '{"text": "a\\nb\\nc", "filePath": "x"}'],
   ["run.bat", "@echo off\r\necho %1\r\n"],
   ["zeros.csv", "0,0,0,0\n".repeat(300)],
   ["spread.ts", "const { a, ...rest } = props\n// ... and the rest go to the child\n"],

@@ -47,13 +47,8 @@ export function indentsFor(edit: LooseEdit): string[] | undefined {
   const [[copiedIndent, realIndent] = ["", ""]] = pairs
   if (!pairs.some(isMisquoted)) return spread(wanted)
   if (mayHaveFileIndent(lines, pairs)) {
-    const agrees = lines.every(({ indent, origin }) => !origin || indent === origin[1]) && wanted[0] === realIndent
-    // Only oldString is off, unless the edit means to move the whole block to another depth. That is ruled out if the
-    // first line stays, if tabs change to spaces, or if kept lines would move deeper with no new block around them.
-    const isOtherKind = copiedIndent !== "" && realIndent !== "" && copiedIndent[0] !== realIndent[0]
     const keepsLine = next.some((line, at) => !isBlank(line) && line.trim() === copied[origins[at] ?? -1]?.trim())
-    const stays = copiedIndent === realIndent || isOtherKind || (copiedIndent.length < realIndent.length && keepsLine)
-    return agrees && stays ? spread(wanted) : undefined
+    return isOnlyOldStringOff(lines, pairs, keepsLine) ? spread(wanted) : undefined
   }
 
   // Models often start a copy at the first word of a line, and copy the other lines with their indentation.
@@ -105,6 +100,21 @@ function mayHaveFileIndent(lines: NewLine[], pairs: Pair[]): boolean {
   })
 }
 
+/** Whether `newString` can only mean the file's indentation, so that it is right as it is. */
+function isOnlyOldStringOff(lines: NewLine[], pairs: Pair[], keepsLine: boolean): boolean {
+  const [[copied, real] = ["", ""]] = pairs
+  if (lines[0]?.indent !== real) return false
+  const realIndents = new Set(pairs.map((pair) => pair[1]))
+  const wrongIndents = new Set(pairs.map((pair) => pair[0]).filter((indent) => !realIndents.has(indent)))
+  const agrees = lines.every(({ indent, origin }) => !origin || indent === origin[1])
+  const repeatsNoMistake = wrongIndents.size > 0 && !lines.some(({ indent }) => wrongIndents.has(indent))
+  // The edit could also mean to move the whole block to another depth. That is ruled out if the first line stays, if
+  // it moves by one space or between tabs and spaces, or if kept lines move deeper with no new block around them.
+  const isOtherKind = copied !== "" && real !== "" && copied[0] !== real[0]
+  if (copied === real || copied === ` ${real}` || isOtherKind) return agrees || repeatsNoMistake
+  return agrees && copied.length < real.length && keepsLine
+}
+
 /** For unevenly misquoted lines: each kept line keeps the file's indentation, and each new one follows a neighbour. */
 function lineByLine(lines: NewLine[], pairs: Pair[], surroundings: string): string[] | undefined {
   const unit = commonStep(surroundings)
@@ -118,7 +128,7 @@ function lineByLine(lines: NewLine[], pairs: Pair[], surroundings: string): stri
     const neighbours = [above, pairs[following]].sort((a, b) => (b?.[1].length ?? 0) - (a?.[1].length ?? 0))
     const isAlike = (pair: Pair | undefined) => pair?.[0] === indent
     const known = ([origin, ...neighbours].find(isAlike) ?? pairs.find(isAlike))?.[1]
-    const real = known ?? (above && unit && above[1] + unit)
+    const real = known ?? (above && (isMisquoted(above) ? unit && above[1] + unit : indent))
     if (real !== undefined) enclosing.push([indent, real])
     return real
   })
