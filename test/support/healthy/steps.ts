@@ -31,7 +31,9 @@ const name = fc.constantFrom("a.txt", "b c.md", "[id]/page.tsx", "说明.txt", "
 const text = hardText.map((each) => each.replace(/[^\P{Cc}\n\t]/gu, ""))
 /** Stray syntax in a source file, and a chat template's markup in any file, are healthy only inside a string. */
 const fitFor = (file: string, content: string) =>
-  /\.(?:txt|md|log)$/.test(file) && !/<[|｜/\w]|\[[/A-Z]/.test(content) ? content : `text=${JSON.stringify(content)}`
+  /\.(?:txt|md|log)$/.test(file) && !/<[|｜/\w]|\[[/A-Z]/.test(content)
+    ? content
+    : `text=${file.endsWith(".sh") ? `'${content.replaceAll("'", "")}'` : JSON.stringify(content)}`
 const key = fc.constantFrom("id", "_id", "ID", "kind", "Kind", "properties", "arguments", "doc", "doc.id", "path")
 const doc = fc.oneof(
   fc.constantFrom<object>({ _id: "7" }, { id: "1", properties: { kind: "park" } }, {}),
@@ -56,11 +58,15 @@ export const anyStep = fc.oneof(
     [read(`${prefix}/${file}`)],
     [write(`${prefix}/${file}`, content + content)],
   ]),
-  step([name, text, text, fc.constantFrom("\n", "\r\n")], (prefix, file, before, after, lineEnd) => [
-    [write(`${prefix}/${file}`, `top\n  BEGIN ${fitFor(file, before)}END\nbottom\n`.replaceAll("\n", lineEnd))],
-    [edit(`${prefix}/${file}`, `BEGIN ${fitFor(file, before)}END`, `NEW $& $$ ${fitFor(file, after)}`)],
-    [edit(`${prefix}/${file}`, "bottom\n", "", { replaceAll: false })],
-  ]),
+  // These lines are no valid program, so their files must be of a type that has no parser.
+  step(
+    [name.map((file) => file.replace(/\.(?:tsx|py|sh)$/, ".in")), text, text, fc.constantFrom("\n", "\r\n")],
+    (prefix, file, before, after, lineEnd) => [
+      [write(`${prefix}/${file}`, `top\n  BEGIN ${fitFor(file, before)}END\nbottom\n`.replaceAll("\n", lineEnd))],
+      [edit(`${prefix}/${file}`, `BEGIN ${fitFor(file, before)}END`, `NEW $& $$ ${fitFor(file, after)}`)],
+      [edit(`${prefix}/${file}`, "bottom\n", "", { replaceAll: false })],
+    ],
+  ),
   // Stock 1.x expands `$` here, and an ellipsis in place of a line is a placeholder.
   step([text], (prefix, word) => [
     [write(`${prefix}.txt`, "old old\nold\n"), write(`${prefix}.log`, fitFor(".log", word))],
