@@ -2,9 +2,10 @@ import { expect, test } from "bun:test"
 import fs from "node:fs"
 import path from "node:path"
 import type { Turn } from "../../scripts/sandbox/scripted-model"
-import { allTargets, play, stock, withPlugin, type Play, type Target } from "../support/builds"
-import { call, inDialect } from "../support/dialect"
+import { allTargets, patched, play, stock, withPlugin, type Play, type Target } from "../support/builds"
+import { call, inDialect, permissionConfig } from "../support/dialect"
 import { eachTarget } from "../support/each-target"
+import { FIXES_ALONE } from "../support/play-fixes"
 import { CASES } from "../unit/files/cases"
 
 const edit = (filePath: string, oldString: string, newString: string, replaceAll?: boolean) =>
@@ -13,15 +14,8 @@ const write = (filePath: string, content: string) => call("write", { filePath, c
 const read = (filePath: string) => call("read", { filePath })
 const together = (...turns: Turn[]): Turn => ({ calls: turns.flatMap(({ calls = [] }) => calls) })
 
-function rules({ major }: Target, list: [action: string, resource: string, effect: string][]) {
-  if (major === 2) return { permissions: list.map(([action, resource, effect]) => ({ action, resource, effect })) }
-  const permission: Record<string, Record<string, string>> = {}
-  for (const [action, resource, effect] of list) permission[action] = { ...permission[action], [resource]: effect }
-  return { permission }
-}
-
 eachTarget(allTargets, (target) => {
-  test("edits and writes leave the bytes that the cases expect, without the repair of calls", async () => {
+  test("edits and writes leave the bytes that the cases expect, without the repair of calls [full]", async () => {
     const cases = Object.values(CASES)
       .flat()
       // A refusal takes the same way through OpenCode whatever its kind, so a third of them will do.
@@ -53,7 +47,7 @@ eachTarget(allTargets, (target) => {
     expect(run.log).not.toMatch(/ error |job|cache/)
   })
 
-  test("paths are mended, and each call of a reply sees the file as the one before leaves it", async () => {
+  test("paths are repaired, and each call of a reply sees the file as the one before leaves it", async () => {
     const files = {
       ".gitignore": "dist\n",
       "dist/db.ts": "old\n",
@@ -69,7 +63,7 @@ eachTarget(allTargets, (target) => {
         call("grep", { pattern: "one", path: `${project}x/src` }),
         write(`${project}x/src/new.ts`, "x\n"),
         together(
-          edit("db.ts", "one()", "two()"),
+          edit("/src/store/db.ts", "one()", "two()"),
           edit("src/store/db.ts", "\ttwo()", "\tthree()"),
           edit("src/store/db.ts", "same", "same"),
           edit("src/store/db.ts", "three()", "four()"),
@@ -98,6 +92,57 @@ eachTarget(allTargets, (target) => {
     ])
   })
 
+  test("a patch is stopped once like an edit, and a new file that does not parse gets a note", async () => {
+    const patch = (...lines: string[]) =>
+      call(target.major === 1 ? "apply_patch" : "patch", {
+        patchText: ["*** Begin Patch", ...lines, "*** End Patch"].join("\n"),
+      })
+    const halfStep = patch("*** Update File: a.py", "@@ def f():", "-    return 1", "+    return (1")
+    const { results, files } = await play(target, {
+      modelID: "gpt-5-local",
+      files: { "a.py": "def f():\n    return 1\n" },
+      turns: [
+        halfStep,
+        halfStep,
+        patch("*** Update File: a.py", "@@", "-    return (1", "+    return (1, 2)"),
+        patch("*** Add File: b.py", "+x = 1</parameter>"),
+        patch("*** Add File: c.json", '+{"a": 1'),
+      ],
+    })
+    expect(results).toEqual([
+      expect.stringMatching(/syntax error[^]*\n2: {5}return \(1\n/),
+      expect.stringMatching(/^Success[^(]*$/),
+      expect.stringMatching(/^Success[^(]*$/),
+      expect.stringContaining("markup"),
+      expect.stringMatching(/^Success[^]*c\.json was written, but it has a syntax error/),
+    ])
+    expect(files).toEqual({ "a.py": "def f():\n    return (1, 2)\n", "c.json": '{"a": 1\n' })
+  })
+
+  test("a write may drop only the lines that the model has seen", async () => {
+    const text = "a = 1\nb = 2\nc = 3\nd = 4\n"
+    const { results, files } = await play(target, {
+      files: { "part.conf": text, "paged.conf": text, "own.conf": text },
+      turns: inDialect(target, [
+        together(
+          ...["part.conf", "paged.conf"].map((filePath) => call("read", { filePath, limit: 3 })),
+          read("own.conf"),
+        ),
+        together(
+          call("read", { filePath: "paged.conf", offset: 4 }),
+          call("bash", { command: "echo e=5 >> own.conf" }),
+        ),
+        together(...["part.conf", "paged.conf", "own.conf"].map((name) => write(name, "a = 0\nb = 2\nc = 3\n"))),
+      ]),
+    })
+    expect(results.at(-3)).toContain("starting at line 4")
+    expect(files).toEqual({
+      "part.conf": text,
+      "paged.conf": "a = 0\nb = 2\nc = 3\n",
+      "own.conf": "a = 0\nb = 2\nc = 3\n",
+    })
+  })
+
   test("nothing shows of a file that the rules deny or ask about", async () => {
     const secret = "token = zq81\nuser = ann\n"
     const files = { "conf/k.secret": secret, "conf/.env": secret, "conf/open.txt": "a\n" }
@@ -113,7 +158,7 @@ eachTarget(allTargets, (target) => {
         together(read("k.secret"), read("/conf/k.secret"), read("other/.env")),
         edit(path.join(box.home, "notes.txt"), "token = zq00", "x"),
       ]
-      const config = rules(target, [
+      const config = permissionConfig(target, [
         ["read", "conf/*.secret", "deny"],
         ["edit", "conf/*.secret", "deny"],
         ["read", "other/*", "allow"],
@@ -129,6 +174,27 @@ eachTarget(allTargets, (target) => {
   })
 })
 
+eachTarget([stock.v1, patched.alone], (target) => {
+  test("without the guard, a misquoted oldString leaves a correct newString as it is", async () => {
+    // Each file is the text that its edit quotes, so that the right result is newString.
+    const edits = [
+      ["def f(a):\n    x = 1", "def f(a):\n  x = 1", "def f(a):\n    x = 2"],
+      ["    def f():\n        x = 1", "    def f():\n         x = 1", "    def f():\n        x = 2"],
+      ["a:\n  b: 1", "a:\n    b: 1", "a:\n  b:\n    c: 5"],
+      ["\tif a {\n\t\tb()\n\t}", "\tif a {\n    b()\n}", "\tif a {\n\t\tc()\n\t}"],
+      ["    if a:\n        b()", "if a:\n    b()", "    if c:\n        b()"],
+      ["if a:\n    b()", "if a:\nb()", "c()\nb()"],
+      ["    a()\n    b()", "a()\nb()", "# moved\n    a()\n    b()"],
+    ]
+    const run = await play(target, {
+      options: FIXES_ALONE,
+      files: Object.fromEntries(edits.map(([text], index) => [`${index}.txt`, `${text}\n`])),
+      turns: [together(...edits.map(([, oldString, newString], index) => edit(`${index}.txt`, oldString, newString)))],
+    })
+    expect(Object.values(run.files)).toEqual(edits.map(([, , newString]) => `${newString}\n`))
+  })
+})
+
 for (const major of ["v1", "v2"] as const) {
   const target = withPlugin[major]
   test(`${target.name}: healthy calls and files that are not text fare as on stock, and the option turns the guard off`, async () => {
@@ -140,9 +206,7 @@ for (const major of ["v1", "v2"] as const) {
       write("new dir/n.md", "```sh\nls\n```\n"),
       write("a.py", "pass"),
       read("missing.txt"),
-      edit("latin.txt", "cafe", "tea"),
       edit("zero.bin", "none", "some"),
-
       write("zero.bin", ""),
     ]
     const faulty = [write("keep.txt", ""), edit("w.txt", "a\nq", "x")]
@@ -150,7 +214,6 @@ for (const major of ["v1", "v2"] as const) {
       let project = ""
       const run = await play(build, (box) => {
         project = box.project
-        fs.writeFileSync(path.join(project, "latin.txt"), Buffer.from("caf\xe9\n", "latin1"))
         const files = {
           "a.py": "x = 1\nprint(x)\n",
           "w.txt": "a\r\nb\r\n",

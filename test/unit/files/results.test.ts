@@ -153,6 +153,7 @@ test.each([
   ["runs", "Modelfile", "FROM x\nPARAMETER stop <|im_end|>\n"],
   ["runs", "t.jinja", "{{ bos }}<start_of_turn>user\n{{ text }}<end_of_turn>\n"],
   ["runs", "reply.txt", "<tool_call>\n<function=read>\n<parameter=path>\na\n</parameter>\n</function>\n</tool_call>\n"],
+  ["runs", "a.md", "<tool_call>\n</tool_call>\nx</arg_value>"],
   ["runs", "A.hs", "p = a <|> b\n"],
 ])("template debris: %s for %s with %p", async (kind, name, content) => {
   expect(kindOf(await write(name, content))).toBe(kind)

@@ -35,33 +35,31 @@ export function findDebris(change: FileChange): Finding | undefined {
 }
 
 /**
- * A file may be about such tokens. It then has them in strings or code blocks, or opens each tag that it closes, or
- * uses them throughout as a template does. A token that leaked has none of these excuses.
+ * A file may be about such tokens. It then has them in strings or code blocks, or opens each tag that it closes. Prose,
+ * data and templates may also have them bare, so there only the first bare token can be a leak.
  */
 function strayToken(change: FileChange): string | undefined {
   const { name, before, after, added } = change
   const [from, to] = [added[0]?.start ?? 0, lineEnd(after, added.at(-1)?.start ?? 0)]
-  const opened = new Set<string>()
   const known = new Set(before.match(TOKEN))
-  let isFirst = true
+  const opened = new Set<string>()
   for (const { 0: token, 1: control, 2: slash, 3: tag = "", index } of after.matchAll(TOKEN)) {
     const end = index + token.length
-    const wasFirst = isFirst
-    isFirst = false
-    if (!control && !slash) opened.add(tag)
-    if (index < from || end > to || known.has(token) || change.isQuoted(index, token.length)) continue
-
+    const isOpening = !control && !slash
+    if (isOpening) opened.add(tag)
+    if (change.isQuoted(index, token.length)) continue
+    const isNew = index >= from && end <= to && !known.has(token)
     const startsWithThought = index === 0 && /think|channel/.test(token) && isSource(name)
-    if (startsWithThought || (control && isProgram(name))) return token
-    // In prose and data, a token after a space is a word of a sentence or a value.
-    const isGlued = index > 0 && after[index - 1] !== " "
-    if (slash && !opened.has(tag) && (isProgram(name) || isGlued)) return token
-    if (control && wasFirst && isGlued && isLeak(token, after.slice(end, to))) return token
+    if (isNew && startsWithThought) return token
+    const isStray = isNew && !isOpening && !opened.has(tag)
+    if (isProgram(name) && isStray) return token
+    if (!isProgram(name)) return isStray && endsReply(token, after[index - 1], after.slice(end, to)) ? token : undefined
   }
   return undefined
 }
 
-/** In a file that is not a program, a control token leaked if it closes a call, or if only other tokens follow it. */
-function isLeak(token: string, rest: string): boolean {
-  return /^<\w+\|>|^<\|"\|>/.test(token) || !/[\p{L}\p{N}]/u.test(rest.replace(TOKEN, ""))
+/** A token after a space is a word or a value. A leaked one closes a call, or has nothing but tokens after it. */
+function endsReply(token: string, previous: string | undefined, rest: string): boolean {
+  if (previous === undefined || previous === " ") return false
+  return /^<\/|^<\w+\|>|^<\|"\|>/.test(token) || !/[\p{L}\p{N}]/u.test(rest.replace(TOKEN, ""))
 }
