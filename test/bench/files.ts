@@ -72,6 +72,28 @@ async function edits(root: string) {
   console.table(rows)
 }
 
+/** Single long lines, on which a careless regular expression takes quadratic time. */
+const LONG_LINES = {
+  "escaped JSON": '{\\"id\\":7,\\"text\\":\\"a b\\"},',
+  prose: "Words go on and on, with no end in sight ",
+}
+
+async function longLines(root: string) {
+  const check = checker(root)
+  const rows: Record<string, object> = {}
+  for (const [name, piece] of Object.entries(LONG_LINES)) {
+    // A type of source file that has no parser, so that only the guard's own checks are timed.
+    fs.writeFileSync(path.join(root, "a.sql"), "select 1;\nselect 2;\n")
+    const write = (kilobytes: number) =>
+      check("unchanged", "write", "a.sql", { content: `${piece.repeat((kilobytes * 1000) / piece.length)}\n` })
+    const sizes = [50, 120, 500, 5000]
+    const times = await race(5, ...sizes.map(write))
+    rows[name] = Object.fromEntries(sizes.map((size, index) => [`${size} KB`, times[index].toFixed(1)]))
+  }
+  console.log("Checking a write of one long line over a file, in ms")
+  console.table(rows)
+}
+
 async function paths(root: string) {
   for (let index = 0; index < 100_000; index++) {
     const folder = path.join(root, `p${index % 50}`, `d${index % 2000}`)
@@ -95,6 +117,7 @@ export async function run() {
   const root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "toolmend-bench-")))
   try {
     await edits(root)
+    await longLines(root)
     await paths(root)
   } finally {
     fs.rmSync(root, { recursive: true })

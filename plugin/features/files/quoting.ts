@@ -2,9 +2,21 @@
 
 const STRING_OR_ESCAPE = /\\.|"[^"\\]*(?:\\.[^"\\]*)*"|(?<!\w)'[^'\\]*(?:\\.[^'\\]*)*'|`[^`\\]*(?:\\.[^`\\]*)*`/g
 const ONE_LINE_STRING = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"|'[^'\\\n]*(?:\\.[^'\\\n]*)*'(?!\w)/.source
-/** An escape is matched so that it is skipped, and `\"` opens no string. */
+const END_OF_TEXT = "(?![^])"
 const QUOTED_IN_CODE = new RegExp(
-  `\\\\.|(?://|# ).*|/\\*[^]*?(?:\\*/|(?![^]))|"""[^]*?"""|'''[^]*?'''|${ONE_LINE_STRING}|\`[^\`]*\``,
+  [
+    // An escape is matched so that it is skipped, and `\"` opens no string.
+    /\\./.source,
+    /(?:\/\/|# ).*/.source,
+    `/\\*[^]*?(?:\\*/|${END_OF_TEXT})`,
+    // A here-document, and the raw strings of Rust and C++.
+    `(?<![\\w)])<<[<~-]?["']?([A-Z]\\w{0,40})\\b[^]*?(?:\\n[ \\t]*\\1\\b|${END_OF_TEXT})`,
+    `\\b(?:r#"|R"\\()[^]*?(?:"#|\\)"|${END_OF_TEXT})`,
+    /"""[^]*?"""|'''[^]*?'''|`[^`]*`/.source,
+    ONE_LINE_STRING,
+    // A regular expression.
+    /(?<=[(=] ?)\/[^/\n]{1,200}\//.source,
+  ].join("|"),
   "g",
 )
 const QUOTED_IN_PROSE = new RegExp(`\\\\.|^ *(\`\`\`|~~~)[^]*?^ *\\1|\`[^\`\\n]+\`|${ONE_LINE_STRING}`, "gm")

@@ -689,6 +689,13 @@ const readOutput = [
   ),
   edit("numbers before numbered lines", ["d.yml", "1: a\n2: b\n", true], "2: 2: b", "2: 2: c", "1: a\n2: c\n"),
   edit(
+    "a status code is no line number",
+    ["d.py", 'D = [\n"OK",\n]\n'],
+    '200: "OK",',
+    '200: "Fine",',
+    refusal("not-found"),
+  ),
+  edit(
     "a wrong key is no line number",
     ["d.py", "D = {\n1: 'a',\n}\n"],
     "2: 'a',",
@@ -905,6 +912,9 @@ const placeholders = [
     "// Insert the original ping function here",
     "// No changes below this line",
     "// (snip)",
+    "// more code here...",
+    "// everything else is unchanged",
+    "// The rest of the code stays exactly the same",
     "export function ping(host) { ... }",
     "export function ping(host) { /* ... same as before ... */ }",
   ].map((comment) => write(comment, js, lazy(comment), refusal("placeholder", comment, "on purpose"))),

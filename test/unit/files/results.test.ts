@@ -50,7 +50,9 @@ describe("stop once", () => {
 
   test("a file that may not be read is judged by the call's own text", async () => {
     const before = "A=1\nB=2\nC=3\n"
-    expect(kindOf(await apply({ name: ".env", before, args: { content: "# Other settings\nA=2\n" } }))).toBe("runs")
+    expect(
+      kindOf(await apply({ name: ".env", before, args: { content: "# Existing database settings\nA=2\n" } })),
+    ).toBe("runs")
     expect(kindOf(await apply({ name: ".env", args: { content: "A=2\n# ... rest of the file\n" } }))).toBe("runs")
     const args = { oldString: before, newString: "A=2\n# ...\n" }
     expect(kindOf(await apply({ name: ".env", before, args }))).toBe("placeholder")
@@ -154,6 +156,13 @@ test.each([
   ["runs", "t.jinja", "{{ bos }}<start_of_turn>user\n{{ text }}<end_of_turn>\n"],
   ["runs", "reply.txt", "<tool_call>\n<function=read>\n<parameter=path>\na\n</parameter>\n</function>\n</tool_call>\n"],
   ["runs", "a.md", "<tool_call>\n</tool_call>\nx</arg_value>"],
+  ["debris", "a.py", "x = 1\n# done</parameter></function>"],
+  ["debris", "a.md", "# T\n<|channel>thought\nhm<channel|>\ntext\n"],
+  ["debris", "a.md", "one ...[truncated] two\n"],
+  ["runs", "a.rb", "T = <<~X\n  <|im_start|>user\n  hi<|im_end|>\nX\n"],
+  ["runs", "a.rs", 'const T: &str = r#"\nhi<|im_end|>\n"#;\n'],
+  ["runs", "a.js", "export const end = /<|im_end|>/\n"],
+  ["debris", "a.md", "Done. </parameter></function>"],
   ["runs", "A.hs", "p = a <|> b\n"],
 ])("template debris: %s for %s with %p", async (kind, name, content) => {
   expect(kindOf(await write(name, content))).toBe(kind)
@@ -169,6 +178,11 @@ describe("a part of a file sent as the whole", () => {
     ["fragment", "a.py", PY, "def save(path, text):\n    write(path, text.strip())\n"],
     ["fragment", "a.py", PY, "import os\nimport sys\n\n\ndef drop(path):\n    os.unlink(path)\n"],
     ["fragment", "a.py", PY, "def drop(path, force):\n    remove(path, force)\n"],
+    ["fragment", "a.py", PY, "def drop(path):\n" + "    log(path)\n".repeat(20)],
+    ["fragment", "a.py", `${PY}class C:\n    def a(self):\n        return 1\n`, "def a(self):\n    return 2\n"],
+    ["fragment", "a.py", "A = 1\n\ndef f():\n    return A\n\nprint(f())\n", "def f():\n    return A + 1\n"],
+    ["fragment", "a.sh", "a() {\n  echo 1\n}\nb() {\n  echo 2\n}\na\nb\n", "b() {\n  echo 3\n}\n"],
+    ["runs", "A.java", JAVA.replace("int a", "A"), JAVA.replace("int a", "A").replace(/\d/g, "0")],
     ["fragment", "A.java", JAVA, "class A\n{\n    int b()\n    {\n        return 3;\n    }\n}\n"],
     ["fragment", "m.go", GO, "package m\n\nfunc (s *S) B() int {\n\treturn 3\n}\n"],
     ["fragment", "a.js", JS, "export const b = (x) => x + 4\n"],

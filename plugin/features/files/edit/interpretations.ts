@@ -1,5 +1,5 @@
 import { firstNumber, hasNumberedLine, stripFrame, stripNumbers } from "../read-output"
-import { isBlank } from "../lines"
+import { isBlank, lineNumbers } from "../lines"
 import type { RepairKind } from "../verdict"
 import { unescapeEdit } from "./escapes"
 
@@ -48,7 +48,10 @@ function withoutReadOutput(edit: Interpretation, file: string): Interpretation |
 
   const old = stripNumbers(oldString)
   const line = firstNumber(old)
-  if (line === undefined) return oldString === edit.oldString ? undefined : { ...edit, oldString, newString, kinds }
+  // A single number beyond the file's end is more likely a key, as in `200: "OK"`.
+  const isKey = line !== undefined && !old.text.includes("\n") && line > (lineNumbers(file, [file.length])[0] ?? 0)
+  if (line === undefined || isKey)
+    return oldString === edit.oldString ? undefined : { ...edit, oldString, newString, kinds }
   return { ...edit, oldString: old.text, newString: newString && stripLike(newString, old.text, line), kinds, line }
 }
 

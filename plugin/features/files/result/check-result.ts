@@ -6,7 +6,7 @@ import type { FileChange } from "./change"
 import { findDebris } from "./debris"
 import { findInsideNames, findLostIndent } from "./exact-edits"
 import { findFragment } from "./fragment"
-import { findPlaceholder, findPlainPlaceholder } from "./placeholders"
+import { findPlaceholder, findAnyPlaceholder } from "./placeholders"
 import { findUnseenLoss } from "./unseen"
 import { findDiff, findEscapedBreaks, findFence, findReadOutput } from "./wrapping"
 
@@ -42,7 +42,7 @@ export function checkResult(change: FileChange, { isWhole, edit, isHidden, seen 
   const replacesFile = isWhole && (isHidden || !isBlank(change.before))
   if (replacesFile && isBlank(change.after)) return [EMPTIED]
   const findings = [
-    replacesFile && isHidden ? findPlainPlaceholder(change) : findPlaceholder(change),
+    replacesFile && isHidden ? findAnyPlaceholder(change) : findPlaceholder(change),
     findDebris(change),
     findFence(change) ??
       findEscapedBreaks(change) ??

@@ -1,5 +1,5 @@
 import { isProgram, isSource } from "../file-types"
-import { clip, lineEnd } from "../lines"
+import { clip, isBlank, lineEnd } from "../lines"
 import type { Finding } from "../verdict"
 import type { FileChange } from "./change"
 
@@ -8,9 +8,9 @@ const TAGS = "parameter|function|tool_call|function_calls|invoke|arg_key|arg_val
 const CONTROL =
   '<[|｜][\\w"▁]{1,40}[|｜]?>|<\\w{1,40}\\|>|<(?:start|end)_(?:of_turn|function_call)>|\\[/?(?:TOOL_CALLS|INST)\\]'
 /** The second group is the slash of a closing tag, and the third is the tag's name. */
-const TOKEN = new RegExp(`(${CONTROL})|<(/?)(?:\\w{1,20}:)?(${TAGS})(?:>|(?=[= ]))`, "g")
-const TRUNCATED =
-  /(?:\.{3}|…) ?[[(<](?!line )(?:[\w ]{1,30} )?truncated[\w ]{0,30}[\])>](?:\.{3})?$|^\[(?:\.{3} ?)?truncated\]$/i
+const TOKEN = new RegExp(`(${CONTROL})|<(/?)(?:\\w{1,20}:)?(${TAGS})(?:>|(?==| name=))`, "g")
+const MAX_TAIL = 200
+const TRUNCATED = /(?:\.{3}|…) ?[[(<](?!line )(?:[\w ]{1,30} )?truncated[\w ]{0,30}[\])>]|^\[(?:\.{3} ?)?truncated\]$/i
 
 /** Finds markup of the model's chat template in a path. */
 export function findDebrisInPath(given: string): Finding | undefined {
@@ -23,10 +23,10 @@ export function findDebrisInPath(given: string): Finding | undefined {
 export function findDebris(change: FileChange): Finding | undefined {
   const cut = change.newLines.find(({ text, start }) => {
     const found = /truncated/i.test(text) && TRUNCATED.exec(text.trimEnd())
-    return found && !change.isQuoted(start + found.index, found[0].length) && !/truncated[\])>]/i.test(change.before)
+    return found && !change.isQuoted(start + found.index, found[0].length)
   })
-  if (cut) {
-    const evidence = `Line ${cut.number} ends in a truncation mark, so text is missing there: ${clip(cut.text.trim().slice(-80))}\nSend the full text, in several smaller edits if it is long.`
+  if (cut && !/truncated[\])>]/i.test(change.before)) {
+    const evidence = `Line ${cut.number} has a truncation mark, so text is missing there: ${clip(cut.text.trim())}\nSend the full text, in several smaller edits if it is long.`
     return { kind: "debris", evidence }
   }
   const token = change.newLines.some(({ text }) => text.search(TOKEN) >= 0) && strayToken(change)
@@ -47,10 +47,13 @@ function strayToken(change: FileChange): string | undefined {
     const end = index + token.length
     const isOpening = !control && !slash
     if (isOpening) opened.add(tag)
-    if (change.isQuoted(index, token.length)) continue
+    // A leak can also end a comment, but never a string, whose closing quote would follow.
+    const endsComment =
+      to - end < MAX_TAIL && /\S/.test(after[index - 1] ?? "") && isBlank(after.slice(end, to).replace(TOKEN, ""))
+    if (change.isQuoted(index, token.length) && !(endsComment && to >= after.trimEnd().length)) continue
     const isNew = index >= from && end <= to && !known.has(token)
-    const startsWithThought = index === 0 && /think|channel/.test(token) && isSource(name)
-    if (isNew && startsWithThought) return token
+    const isThought = after.startsWith("<|channel>thought", index) || (index === 0 && tag === "think" && isSource(name))
+    if (isNew && isThought) return token
     const isStray = isNew && !isOpening && !opened.has(tag)
     if (isProgram(name) && isStray) return token
     if (!isProgram(name)) return isStray && endsReply(token, after[index - 1], after.slice(end, to)) ? token : undefined
@@ -60,6 +63,6 @@ function strayToken(change: FileChange): string | undefined {
 
 /** A token after a space is a word or a value. A leaked one closes a call, or has nothing but tokens after it. */
 function endsReply(token: string, previous: string | undefined, rest: string): boolean {
-  if (previous === undefined || previous === " ") return false
+  if (previous === undefined || (previous === " " && !rest.startsWith("</"))) return false
   return /^<\/|^<\w+\|>|^<\|"\|>/.test(token) || !/[\p{L}\p{N}]/u.test(rest.replace(TOKEN, ""))
 }

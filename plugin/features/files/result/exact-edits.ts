@@ -47,7 +47,7 @@ export function findLostIndent({ oldString, newString }: Edit, { name, before }:
     extensionOf(name) === "py"
       ? /^(?!(?:def|class|async|if __name__)\b)\w/.test(later.find((line) => line.trim()) ?? "") &&
         later[0] !== "" &&
-        !/"""|'''|[([{\\]\n/.test(newString)
+        !/"""|'''|[([{,\\]\n/.test(newString)
       : isMakefile(name) &&
         indent === "\t" &&
         !newString.includes("\\\n") &&

@@ -1,5 +1,5 @@
 import { wordsOf } from "../../../runtime/words"
-import { extensionOf, isProgram, isSource } from "../file-types"
+import { extensionOf, isProgram, isSettings, isSource } from "../file-types"
 import { filledLines, indentOf, isBlank } from "../lines"
 import type { Finding } from "../verdict"
 import type { FileChange } from "./change"
@@ -12,10 +12,12 @@ interface Section {
 
 /** Lines that never start a section: brackets, comments, decorators and labels. */
 const NO_HEADER = /^\s*(?:$|[{([,;][{}()[\]\s,;]*$|[)\]}]|\/[/*]|\*|#|@|--|<\/|end\b|(?:public|private|protected):)/
-const CONTROL_FLOW =
-  /^\s*(?:if|elif|else|for|while|do|switch|case|match|try|except|catch|finally|with|return|import|from|use)\b/
-/** A title is left out, since a rewrite keeps it. */
-const HEADING = /^#{2,6} |^\[[^\]]+\]\]?$/
+const CONTROL_FLOW = /^(?:if|elif|else|for|while|do|switch|case|match|try|except|catch|finally|with|return)\b/
+const IMPORT = /^(?:import|from|use|using|package|require)\b/
+const CONTAINER = /\b(?:class|namespace|impl|module|object)\b/
+const ONE_LINE_FUNCTION = /\)[^=;]*(?:=>|\{|: \S)/
+/** Markdown's title is left out, since a rewrite keeps it. */
+const HEADINGS = new Map(Object.entries({ md: /^#{2,6} /, ini: /^\[.*\]$/, cfg: /^\[.*\]$/, toml: /^\[.*\]$/ }))
 /** With less of the file gone, the model has evidently sent the whole of it. */
 const MIN_LOST_SHARE = 0.15
 const MAX_HEADER_LENGTH = 300
@@ -27,35 +29,25 @@ const MAX_DEPTH = 3
  * sections, and a deliberate removal leaves the remaining ones as they were, so neither is found.
  */
 export function findFragment({ name, before, after }: FileChange): Finding | undefined {
-  if (after.length >= before.length) return undefined
-  const old = sectionsOf(before.split("\n"), name)
-  const oldByName = new Map(old.map((section) => [section.name, section]))
-  const sent = sectionsOf(after.split("\n"), name, oldByName)
-  const sentNames = new Set(sent.map((section) => section.name))
-  const kept = sent.filter((section) => oldByName.has(section.name))
-  const textOf = (section?: Section) => filledLines(section?.lines.join("\n") ?? "").join("\n")
-  const changed = kept.filter((section) => textOf(section) !== textOf(oldByName.get(section.name)))
-  const lost = old.filter((section) => !sentNames.has(section.name))
-  const fresh = sent.length - kept.length
-  if (!changed.length || changed.length * 2 < kept.length || fresh > kept.length) return undefined
-  if (lost.length < kept.length + 2 * fresh) return undefined
-  const sentLines = new Set(filledLines(after))
-  const gone = lost.flatMap((section) => filledLines(section.lines.join("\n"))).filter((line) => !sentLines.has(line))
-  if (gone.length < MIN_LOST_SHARE * filledLines(before).length) return undefined
+  const [oldLines, sentLines] = [filledLines(before), filledLines(after)]
+  const [known, stays] = [new Set(oldLines), new Set(sentLines)]
+  const dropsEnough = (lines: string[]) =>
+    lines.filter((line) => !stays.has(line)).length >= MIN_LOST_SHARE * oldLines.length
+  if (!dropsEnough(oldLines)) return undefined
+  const { sent, changed, kept, lost } = compareSections(before, after, name)
+  const fresh = sent.length - kept
+  if (!changed.length || changed.length * 2 < kept || fresh > kept || lost.length < kept + 2 * fresh) return undefined
+  if (!dropsEnough(lost.flatMap(({ lines }) => filledLines(lines.join("\n"))))) return undefined
 
   // A helper whose only use goes away with it was inlined.
-  const [oldWords, newWords] = [
-    wordsOf(changed.map((each) => textOf(oldByName.get(each.name))).join("\n")),
-    wordsOf(after),
-  ]
-  const [used, stillUsed] = [new Set(oldWords), new Set(newWords)]
+  const used = new Set(wordsOf(changed.map(({ old }) => textOf(old)).join("\n")))
+  const stillUsed = new Set(wordsOf(after))
   if (isProgram(name) && lost.every((each) => used.has(each.name) && !stillUsed.has(each.name))) return undefined
-  const known = new Set(filledLines(before))
-  const lines = filledLines(after).filter((line) => /\w/.test(line))
+  const withWords = sentLines.filter((line) => /\w/.test(line))
   const isCopy =
-    lines.filter((line) => known.has(line)).length * 2 >= lines.length ||
-    changed.every((section) => known.has(section.lines[0]?.trim() ?? "")) ||
-    (sent.length === 1 && sent[0]?.lines[0] === after.trimStart().split("\n", 1)[0])
+    withWords.filter((line) => known.has(line)).length * 2 >= withWords.length ||
+    changed.every(({ header }) => known.has(header)) ||
+    (sent.length === 1 && changed[0]?.header === sentLines[0])
   if (!isCopy) return undefined
 
   // The lost sections are not named: a small model that is told their names goes on to edit those.
@@ -68,44 +60,73 @@ export function findFragment({ name, before, after }: FileChange): Finding | und
 
 const countLines = (text: string): number => text.trimEnd().split("\n").length
 
-/** The outermost sections of a text. If one class or similar block holds everything, they are the sections inside it. */
-function sectionsOf(lines: string[], file: string, known?: Map<string, Section>, depth = 0): Section[] {
-  const usesHeadings =
-    /^(?:mdx?|markdown|ini|toml|cfg)$/.test(extensionOf(file)) && lines.some((line) => HEADING.test(line))
-  if (!usesHeadings && !isSource(file)) return []
-  const isMarkdown = usesHeadings && !isSource(file)
-  const candidates = lines.filter((line) => !isBlank(line) && !NO_HEADER.test(line))
-  const outermost = candidates.reduce((least, line) => Math.min(least, indentOf(line).length), Infinity)
-  const startsSection = (line: string) =>
-    usesHeadings
-      ? HEADING.test(line) && line.startsWith("#") === isMarkdown
-      : indentOf(line).length === outermost && !NO_HEADER.test(line)
+const textOf = ({ lines }: Section): string => filledLines(lines.join("\n")).join("\n")
+const headerOf = ({ lines }: Section): string => lines[0]?.trim() ?? ""
 
-  const all: Section[] = []
-  for (const line of lines) {
-    if (startsSection(line)) all.push({ name: nameOf(line.slice(0, MAX_HEADER_LENGTH), usesHeadings), lines: [line] })
-    // Comments and decorators at the outer level belong to the next section, so they are not compared.
-    else if (usesHeadings || indentOf(line).length > outermost) all.at(-1)?.lines.push(line)
+/** Pairs the sections of the sent text with those of the file, by name. */
+function compareSections(before: string, after: string, file: string) {
+  let old = sectionsOf(before.split("\n"), file)
+  const sent = sectionsOf(after.split("\n"), file, new Set(old.map(headerOf)))
+  const names = new Set(sent.map(({ name }) => name))
+  const isSent = ({ name }: Section) => names.has(name)
+  // A method may be sent without its class.
+  if (!old.some(isSent)) {
+    old = old.flatMap((section) => {
+      const inner = CONTAINER.test(headerOf(section)) ? sectionsOf(section.lines.slice(1), file) : []
+      return inner.some(isSent) ? inner : [section]
+    })
   }
-  // In a program, single lines are mostly imports and constants. In data, each is a key.
-  const isBlock = ({ lines }: Section) =>
-    lines.length > 1 || /\)[^=;]*(?:=>|\{|: \S)/.test(lines[0]?.slice(0, MAX_HEADER_LENGTH) ?? "")
-  const sections = all.filter((each) => !isProgram(file) || (isBlock(each) && !CONTROL_FLOW.test(each.lines[0] ?? "")))
-  const [only] = sections
-  const isContainer =
-    sections.length === 1 &&
-    !usesHeadings &&
-    (!isProgram(file) || /\b(?:class|namespace|impl|module|object)\b/.test(only?.lines[0] ?? ""))
-  const inner =
-    only && isContainer && known?.get(only.name)?.lines[0] !== only.lines[0] && depth < MAX_DEPTH
-      ? sectionsOf(only.lines.slice(1), file, known, depth + 1)
-      : []
+  const oldByName = new Map(old.map((section) => [section.name, section]))
+  const pairs = sent.flatMap((section) => {
+    const match = oldByName.get(section.name)
+    return match ? { old: match, header: headerOf(section), isChanged: textOf(section) !== textOf(match) } : []
+  })
+  // Where the file has one function and nothing else was sent, the statements around that function are what is lost.
+  const isAlone = old.length === 1 && sent.length === 1 && outermostSections(after.split("\n"), file).length === 1
+  const all = isAlone ? outermostSections(before.split("\n"), file).filter((each) => !IMPORT.test(headerOf(each))) : old
+  const lost = all.filter((each) => !isSent(each) && !CONTAINER.test(isAlone ? headerOf(each) : ""))
+  return { sent, kept: pairs.length, changed: pairs.filter(({ isChanged }) => isChanged), lost }
+}
+
+/**
+ * The definitions, keys or headings of a text. If one class or similar block holds them all, they are the ones inside
+ * it, unless its header is among `known`.
+ */
+function sectionsOf(lines: string[], file: string, known = new Set<string>(), depth = 0): Section[] {
+  const isData = isSettings(file) || /^(?:jsonc?|ya?ml|toml)$/.test(extensionOf(file))
+  // In data each line is a key, while the single lines of code are mostly imports, constants and calls.
+  const isDefinition = (each: Section) =>
+    !CONTROL_FLOW.test(headerOf(each)) &&
+    !IMPORT.test(headerOf(each)) &&
+    (each.lines.length > 1 || ONE_LINE_FUNCTION.test(headerOf(each).slice(0, MAX_HEADER_LENGTH)))
+  const sections = outermostSections(lines, file).filter((each) => isData || isDefinition(each))
+  const [only, another] = sections
+  if (!only || another || depth === MAX_DEPTH || known.has(headerOf(only))) return sections
+  const isContainer = isSource(file) && (isData || CONTAINER.test(headerOf(only)))
+  const inner = isContainer ? sectionsOf(only.lines.slice(1), file, known, depth + 1) : []
   return inner.length ? inner : sections
 }
 
+/** Splits a text at its headings, or else at its least indented lines. */
+function outermostSections(lines: string[], file: string): Section[] {
+  const heading = HEADINGS.get(extensionOf(file))
+  const usesHeadings = heading !== undefined && lines.some((line) => heading.test(line))
+  if (!usesHeadings && !isSource(file)) return []
+  const headers = lines.filter((line) => !NO_HEADER.test(line))
+  const outermost = headers.reduce((least, line) => Math.min(least, indentOf(line).length), Infinity)
+
+  const sections: Section[] = []
+  for (const line of lines) {
+    const depth = indentOf(line).length
+    if (usesHeadings ? heading.test(line) : depth === outermost && !NO_HEADER.test(line)) {
+      sections.push({ name: usesHeadings ? line.trim() : nameOf(line.slice(0, MAX_HEADER_LENGTH)), lines: [line] })
+    } else if (!isBlank(line) && (usesHeadings || depth > outermost)) sections.at(-1)?.lines.push(line)
+  }
+  return sections
+}
+
 /** The last word before the parameters, value or body: `total` in `def total(items):` and in `const total = () => {`. */
-function nameOf(header: string, isHeading: boolean): string {
-  if (isHeading) return header.trim()
+function nameOf(header: string): string {
   // A Go method has its receiver before its name.
   const [start = ""] = header
     .replace(/^func \([^)]*\)/, "")

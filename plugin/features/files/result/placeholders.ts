@@ -15,16 +15,20 @@ const NO_STATEMENT = /^\W*(?:pass\s*)?$|[{[(:,>]\s*$/
 
 const EARLIER = "(?:existing|previous|original|remaining|other|unchanged|\\d+ more)"
 const PART = "(?:code|file|function|method|class|import|implementation|content|logic|line|test|item|setting)(?:e?s)?"
-const KEPT = "(?:(?:is|are|remains?|stays?) )?(?:unchanged|untouched|(?:the )?same|omitted|as (?:before|is|they are))"
+const KEPT =
+  "(?:(?:is|are|remains?|stays?) )?(?:exactly )?(?:unchanged|untouched|(?:the )?same|omitted|as (?:before|is|they are))"
 const TAIL = `(?: ${KEPT})?(?: here| goes here| as before| for brevity)?$`
 /** Remarks that say only that something was left out. The ellipsis covers other languages. */
 const SAYS_LEFT_OUT = new RegExp(
-  `^(?:todo |keep |insert )?(?:the |your )?(?:rest(?: of (?:the |your )?\\S+(?: ${PART})?)?|` +
+  `^(?:todo |keep |insert )?(?:the |your )?(?:rest(?: of (?:the |your )?\\S+(?: ${PART})?)?|everything else|` +
     `${EARLIER} (?:\\S+ ){0,2}${PART}|${EARLIER} \\S+(?= ${KEPT})|(?=${KEPT})\\S+(?: same)?)${TAIL}|不变$|省略`,
 )
 /** These could also be a heading or an ordinary comment. */
-const MAY_SAY_LEFT_OUT = new RegExp(`^(?:${EARLIER} \\S+|snip|no changes(?: \\S+){0,3})$`)
+const MAY_SAY_LEFT_OUT = new RegExp(`^(?:(?:keep )?${EARLIER} \\S+|snip|no changes(?: \\S+){0,3})$`)
+const HINTS_AT_MORE = new RegExp(`\\b(?:${EARLIER}|rest|more)\\b`)
 const ENDS_AS_KEPT = new RegExp(` ${KEPT}$`)
+
+const NO_HEADING = new RegExp(`${ELLIPSIS.source}|\\b(?:rest|code|${KEPT})\\b|不变|省略`, "i")
 
 const MAX_LENGTH = 160
 const MAX_WORDS = 10
@@ -57,8 +61,6 @@ export function findPlaceholder(change: FileChange): Finding | undefined {
     const come = added
       .slice(above ? added.indexOf(above) : 0, below && added.indexOf(below))
       .filter((each) => each !== line && each.isNew && each.text.trim())
-    // Directly above new code, a comment may just describe that code.
-    if (!isPlain && come.includes(added[index + 1] ?? line)) continue
     if (names && !names.some((name) => gone.some((each) => each.toLowerCase().includes(` ${name}(`)))) continue
 
     const newWords = new Set(wordsOf(come.map(({ text }) => text).join("\n")))
@@ -76,10 +78,11 @@ export function findPlaceholder(change: FileChange): Finding | undefined {
   return undefined
 }
 
-/** For a file that may not be read: what vanishes is unknown, but a plain placeholder is never a file's real content. */
-export function findPlainPlaceholder(change: FileChange): Finding | undefined {
-  const [line] = placeholdersIn(change).find(([, { isPlain }]) => isPlain) ?? []
-  return line && finding(line, true)
+/** For a file that may not be read: what vanishes is unknown, but a placeholder is never a file's real content. */
+export function findAnyPlaceholder(change: FileChange): Finding | undefined {
+  const found = placeholdersIn(change).filter(([, { names }]) => !names)
+  const [line, placeholder] = found.find(([, { isPlain }]) => isPlain) ?? found[0] ?? []
+  return line && finding(line, placeholder?.isPlain ?? false)
 }
 
 function finding({ text }: AddedLine, isCertain: boolean): Finding {
@@ -93,8 +96,11 @@ function finding({ text }: AddedLine, isCertain: boolean): Finding {
 const isComment = (line: string): boolean => line.length <= MAX_LENGTH && COMMENT.exec(line)?.index === 0
 
 function placeholdersIn(change: FileChange): [AddedLine, Placeholder][] {
-  return change.newLines.flatMap((line): [AddedLine, Placeholder][] => {
-    const found = line.text.length <= MAX_LENGTH && placeholderIn(line.text.trim(), change.name)
+  return change.added.flatMap((line, index): [AddedLine, Placeholder][] => {
+    const found = line.isNew && line.text.length <= MAX_LENGTH && placeholderIn(line.text.trim(), change.name)
+    // Directly above new code, a comment such as "Existing database settings" may just describe that code.
+    const next = change.added[index + 1]
+    if (found && next?.isNew && next.text.trim() && !(found.isPlain && NO_HEADING.test(line.text))) return []
     // Inside a string of several lines or a code block, it is an example.
     return found && !change.isQuoted(line.start + indentOf(line.text).length) ? [[line, found]] : []
   })
@@ -110,7 +116,7 @@ function placeholderIn(line: string, name: string): Placeholder | undefined {
   if (SAYS_LEFT_OUT.test(phrase)) return { isPlain: startsWithEllipsis || !/^(?:other \S+|(?:the )?\S+)$/.test(phrase) }
   // A comment that starts with an ellipsis may also continue the sentence of an earlier comment.
   if (startsWithEllipsis) return { isPlain: !words.length || /(?:\.{3}|…)[\s)\]*_]*$/.test(remark) }
-  if (MAY_SAY_LEFT_OUT.test(phrase)) return { isPlain: false }
+  if (MAY_SAY_LEFT_OUT.test(phrase) || (ELLIPSIS.test(remark) && HINTS_AT_MORE.test(phrase))) return { isPlain: false }
   return ENDS_AS_KEPT.test(phrase) ? { isPlain: false, names: words } : undefined
 }
 
