@@ -120,7 +120,7 @@ export class Exchange {
     if (depth && compactOnEmptyCalls) window.emptyCalls(session, depth)
     await window.replan(session)
     // The warning waits for a reply. Until then, the window may be one that another client loaded, or a proxy's mistake.
-    window.report.warnOfWindow(session, session.window !== window.size)
+    window.report.warnOfWindow(session, session.slot(SessionUsage).windowAtStep !== window.size)
 
     if (isCounted || !estimateUsage || window.model.rules.estimatesUsage) return undefined
     window.report.logChange("usage", { source: "estimate", reported: reported.prompt ? "truncated" : "none" })

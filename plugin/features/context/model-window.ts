@@ -35,6 +35,8 @@ export class ModelWindow {
   readonly name: string
   readonly report: WindowReport
   plan: Plan
+  /** The plan, unless the options leave the limits to OpenCode. */
+  inForce: Plan | undefined
   known = new KnownWindow()
 
   private server: string | undefined
@@ -43,7 +45,6 @@ export class ModelWindow {
   /** What the plan was made from, so that it is made again only when that changes. */
   private basis: string | undefined
   private loggedBasis: string | undefined
-  private inForce: Plan | undefined
   private isPostponed = false
 
   constructor(

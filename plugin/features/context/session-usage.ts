@@ -22,6 +22,8 @@ export class SessionUsage implements Slot {
   futileCompactions = 0
   /** Overflow errors since the last reply. */
   overflows = 0
+  /** The window as it was known when the latest step began. */
+  windowAtStep: number | undefined
   /** The window, if the server refused the latest step because OpenCode's own prompt is larger. */
   windowUnderOwnPrompt: number | undefined
   /** The size of the next prompt by OpenCode's own record, for a request that we do not see. */

@@ -35,7 +35,7 @@ function findWindow(runtime: Runtime, window: ModelWindow, next: Ask, context: R
   return async (request, signal, emit) => {
     const endpoint = { ...context.endpoint, model: window.model.apiID }
     await window.beforeRequest(session, endpoint).catch((error: unknown) => runtime.failed("context-request", error))
-    if (kind === "step") session.window = window.size
+    if (kind === "step") session.window = session.slot(SessionUsage).windowAtStep = window.size
     // A resumed session can begin with a summary.
     else if (kind === "compaction") session.window ??= window.size
     const ending = await next(request, signal, emit)

@@ -53,6 +53,11 @@ export const context: Feature = (runtime, { client }, pipeline): Hooks => {
     // A subagent's answer may have postponed compaction for the model, and its parent is checked next.
     "tool.execute.after": () => windows.endPostponements(),
 
+    // The user's own /compact takes the number of recent turns that it keeps from the limit.
+    event: async ({ event }) => {
+      if (event.type === "session.idle") await windows.endPostponements()
+    },
+
     "experimental.chat.messages.transform": runtime.safely("context", (_, { messages }) => {
       const id = messages.at(-1)?.info.sessionID
       if (id) pipeline.session(id).slot(SessionUsage).recordedPrompt = promptOf(messages)

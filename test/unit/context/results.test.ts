@@ -151,6 +151,15 @@ describe("a request", () => {
     expect([sent.length, status]).toEqual([1, 200])
   })
 
+  test("in a window that is nearly full keeps a small result whole, and still fits a large one", async () => {
+    const { send } = stagesOf(32_768, "llama.cpp", { declared: { context: 32_768, output: 1024 } })
+    const history = [...start, { role: "user", content: "abcd".repeat(27_500) }]
+    await send(history, serverOf(32_768))
+    const small = await send([...history, ...step(["read", read(80)])], serverOf(32_768))
+    const large = await send([...history, ...step(["read", read(800)])], serverOf(32_768))
+    expect([small.sent.map(resultsIn), large.sent.length, large.status]).toEqual([[[read(80)]], 1, 200])
+  })
+
   test("whose history is too long is compacted, not cut", async () => {
     const messages = [...start, { role: "user", content: "abcd".repeat(20_000) }, ...step(["read", read(100)])]
     const { sent, text } = await stagesOf(16_384).send(messages, serverOf(16_384))

@@ -11,6 +11,8 @@ import { equalShare, largestPrompt, roomBeside, shareOf } from "./room"
 const REMINDER = /\n{2,3}<system-reminder>\n(?![^]*\n\n<system-reminder>\n)[^]{0,4000}<\/system-reminder>$/
 /** Older results are not cut to less than this many tokens each. Compacting serves the model better then. */
 const MIN_OLDER_RESULT = 500
+/** With fewer tokens than this left in the window, no cut can make a request fit. */
+const MIN_ROOM = 500
 const MAX_CUTS_AFTER_OVERFLOW = 3
 /** After an overflow error the results keep at most this share of their size, so that each try is smaller. */
 const SHRINK = 0.8
@@ -57,16 +59,22 @@ export class ResultFitter {
     const likely = usage.estimate(this.request.bytes)
     if (likely <= largestPrompt(size) && !(isSilent && likely > size / 4)) return
 
-    const { results } = this.request
-    const newest = results.filter(({ isNewest }) => isNewest)
+    const newest = this.request.results.filter(({ isNewest }) => isNewest)
     const rest = this.tokensBeside(newest)
     // A wrong estimate is put right after the server's error, but a server that drops messages sends none.
-    if (likely <= largestPrompt(size) && rest + total(newest, cautiousTokens) <= size) return
-    if (rest < largestPrompt(size)) return this.cut(newest, size)
-    // A resumed session has no record of the cuts that its older results were sent with.
-    const large = results.filter(({ text }) => likelyTokens(text) > MIN_OLDER_RESULT)
+    const mayBeDropped = isSilent && rest + total(newest, cautiousTokens) > size
+    if (likely <= largestPrompt(size, rest) && likely < size && !mayBeDropped) return
+    if (rest >= largestPrompt(size) && !usage.measured && this.cutOlder(size)) return
+    if (rest < size - MIN_ROOM) this.cut(newest, size)
+  }
+
+  /** A resumed session has no record of the cuts that its older results were sent with. Returns whether it cut them. */
+  private cutOlder(size: number): boolean {
+    const large = this.request.results.filter(({ text }) => likelyTokens(text) > MIN_OLDER_RESULT)
     const { target } = roomBeside(this.tokensBeside(large), size, this.window.plan.compactAt)
-    if (!usage.measured && target >= MIN_OLDER_RESULT * large.length) this.cut(large, size)
+    const hasRoom = large.length > 0 && target >= MIN_OLDER_RESULT * large.length
+    if (hasRoom) this.cut(large, size)
+    return hasRoom
   }
 
   /** Cuts the newest results further, if they can be what the server refused. Returns whether the request changed. */
@@ -78,7 +86,7 @@ export class ResultFitter {
     const rest = this.tokensBeside(newest)
     const leastTokens = (promptTokens ?? size - (countsOutput ? maxTokens : 0)) - rest
     // No text takes more than a token for each byte, so beyond that the estimate of the rest must be wrong.
-    if (rest >= largestPrompt(size) || leastTokens > total(newest, (text) => Buffer.byteLength(text))) return false
+    if (rest >= size - MIN_ROOM || leastTokens > total(newest, (text) => Buffer.byteLength(text))) return false
     // An error that names no count gives only a lower bound.
     const scale = (leastTokens / total(newest, cautiousTokens)) * (promptTokens ? 1.05 : 1.3)
     this.cut(newest, size, Math.max(1, scale), SHRINK)

@@ -38,7 +38,7 @@ function cutToPoint(
 ): string | undefined {
   const { tokens: size, resultTokens, openCalls } = session.slot(LatestReply)
   const { ownPrompt = 0, isJustCompacted } = session.slot(SessionUsage)
-  const { compactAt } = window.plan
+  const compactAt = window.inForce?.compactAt ?? Infinity
   if (size === undefined || tokens <= LEAST_RESULT) return undefined
   const rest = size + resultTokens
   if (rest + tokens + LEAST_RESULT * (openCalls.length + 1) < compactAt) return undefined
@@ -47,7 +47,7 @@ function cutToPoint(
 
   const real = window.realSize ?? window.plan.window
   const target = Math.max(compactAt - margin(compactAt) - rest, (compactAt - rest) / 2)
-  const cost = shareOf({ target, limit: Math.max(target, largestPrompt(real) - rest) })
+  const cost = shareOf({ target, limit: Math.max(target, largestPrompt(real, rest) - rest) })
   const shown = cutResult(tool, text, { cost, total: 1 / (openCalls.length + 1) }, window.save)
   if (shown === text) return undefined
   session.resultCut(text, shown)

@@ -11,9 +11,13 @@ export interface Room {
 
 const MAX_REPLY_ROOM = 8192
 
-/** The largest prompt that still leaves room for a reply: an eighth of the window, from 1,024 to 8,192 tokens. */
-export function largestPrompt(window: number): number {
-  return window - Math.min(MAX_REPLY_ROOM, Math.max(MIN_OUTPUT, Math.ceil(window / 8)))
+/**
+ * The largest prompt that still leaves room for a reply: an eighth of the window, from 1,024 to 8,192 tokens. Where the
+ * `rest` of the prompt is close to that already, new results and the reply each get half of what is left.
+ */
+export function largestPrompt(window: number, rest = 0): number {
+  const replyRoom = Math.min(MAX_REPLY_ROOM, Math.max(MIN_OUTPUT, Math.ceil(window / 8)))
+  return Math.max(window - replyRoom, (window + rest) / 2)
 }
 
 /**
@@ -21,7 +25,7 @@ export function largestPrompt(window: number): number {
  * its compaction point, so that the model can act on them. Near that point they get half of what the window has left.
  */
 export function roomBeside(rest: number, window: number, compactAt: number): Room {
-  const limit = largestPrompt(window) - rest
+  const limit = largestPrompt(window, rest) - rest
   const underPoint = Math.min(compactAt, usualPoint(window)) - margin(window) - rest
   return { target: Math.max(underPoint, limit / 2), limit }
 }
