@@ -9,7 +9,7 @@ import { CommandState, stopOnce, withTimeoutRepaired } from "../features/command
 import { countFailure, countResult, refuseRepeat } from "../features/loops/hooks"
 import { stopLoops } from "../features/loops/stage"
 import { LoopState } from "../features/loops/state"
-import { mendRequests } from "../features/requests/stage"
+import { repairRequests } from "../features/requests/stage"
 import { stopRepetition } from "../features/retry/repetition-stage"
 import { askAgain } from "../features/retry/stage"
 import { RetryState } from "../features/retry/state"
@@ -21,7 +21,7 @@ import type { Runtime } from "../runtime/runtime"
 export function useCallStages(runtime: Runtime, pipeline: Pipeline, { canAskUser = false } = {}): void {
   pipeline.use("loops", stopLoops)
   pipeline.use("calls", checkCalls(runtime, countFailure.bind(null, runtime)))
-  if (runtime.settings.mendRequests) pipeline.use("requests", mendRequests(runtime))
+  if (runtime.settings.mendRequests) pipeline.use("requests", repairRequests(runtime))
   if (!runtime.settings.askAgain) return
   pipeline.use("ask-again", askAgain(runtime, canAskUser))
   pipeline.use("repetition", stopRepetition)

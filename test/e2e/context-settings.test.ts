@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test"
 import { startScriptedModel, textOf, type ChatRequest, type Turn } from "../../scripts/sandbox/scripted-model"
-import { repository, sandboxFor, withPlugin } from "../support/builds"
+import { repository, sandboxFor, sharedSandboxFor, withPlugin } from "../support/builds"
 import {
   at,
   emptyAt,
@@ -28,9 +28,37 @@ eachTarget([withPlugin.v1], (target) => {
 
   test("a declared input that can never be met ends the turn, with the reason", async () => {
     const model = { limit: { context: 32_000, input: 9000, output: 8000 } }
-    const run = await playContext(target, { model, reply: stepsThen([], { text: "done", promptTokens: 8000 }) })
+    const run = await playContext(target, { model, reply: stepsThen([], () => at(8000)) })
     expect(run.timeline).toBe(".C.C.C")
     expect(run.notices).toEqual([expect.stringContaining("straight after each compaction")])
+  })
+
+  test("a provider that toolmend covers, but that uses Responses, still has its server asked", async () => {
+    const server = await startScriptedModel({ ...serve(windowServers.vllm(() => 32_768)), reply: () => ({}) })
+    const local = { npm: "@ai-sdk/openai", options: { baseURL: server.baseURL, apiKey: "unused" }, models: { m: {} } }
+    const play = { config: { provider: { local } }, options: { includeProviders: ["local"] } }
+    const run = await playContext(target, play).finally(() => server.close())
+    expect(run.log).toContain("limit source=server window=32768")
+  })
+
+  test("traffic that toolmend does not read still keeps the user's request, and a finished turn ends", async () => {
+    const run = await playContext(target, {
+      options: { excludeProviders: ["local"] },
+      prompt: "Rename ZEBRA.",
+      reply: stepsThen([at(61_000), at(9000), { text: "done", promptTokens: 61_000 }]),
+    })
+    expect(run.timeline).toBe(".C..C")
+    expect(JSON.stringify(run.requests[2].messages)).toContain("word for word\\nRename ZEBRA.")
+  })
+
+  test("a compaction that a finished answer postponed comes at the next prompt, which it keeps", async () => {
+    const server = serve(windowServers["llama.cpp"](() => 32_768))
+    using box = sharedSandboxFor(target)
+    const first = await playContext(target, { ...server, reply: stepsThen([{ text: "A", promptTokens: 25_000 }]) }, box)
+    const next = { ...server, args: ["--continue"], prompt: "Now GIRAFFE.", reply: stepsThen([]) }
+    const second = await playContext(target, next, box)
+    expect([first.timeline, second.timeline]).toEqual([".", "C."])
+    expect(JSON.stringify(second.requests[1].messages)).toContain("word for word\\nNow GIRAFFE.")
   })
 
   test("compaction still fires when the server drops old messages, and a small model for summaries is no cause for alarm", async () => {
@@ -49,7 +77,7 @@ eachTarget([withPlugin.v1], (target) => {
     expect(run.notices).toEqual([])
   })
 
-  test("a refused max_tokens is retried without compacting, and a summary request that overflows is shortened", async () => {
+  test("a refused max_tokens is retried without compacting, and a summary request that would overflow is shortened", async () => {
     const strict = (turn: Turn) => (request: ChatRequest) =>
       tokensIn(request) + maxTokens(request) <= 32_768
         ? turn
@@ -59,9 +87,9 @@ eachTarget([withPlugin.v1], (target) => {
     const long = { ...at(40_000), text: "A long thought. ".repeat(10_000) }
     const reply = stepsThen([strict(long), long], undefined, strict({ text: "A summary." }))
     const run = await playContext(target, { reply })
-    expect(run.timeline).toBe("..CC.")
+    expect(run.timeline).toBe("..C.")
     expect(run.code).toBe(0)
-    expect(run.requests.filter(isCompaction).map((request) => tokensIn(request) < 24_576)).toEqual([false, true])
+    expect(run.requests.filter(isCompaction).map((request) => tokensIn(request) < 24_576)).toEqual([true])
   })
 })
 
@@ -109,7 +137,8 @@ eachTarget([withPlugin.v1, withPlugin.v2], (target) => {
 
   test("with each part switched off, OpenCode behaves as it does without us", async () => {
     const server = serve(windowServers.vllm(() => 32_768))
-    const parts = "defaultLimit askServer learnWindow recoverOverflow estimateUsage compactOnEmptyCalls compactionGuard"
+    const parts =
+      "defaultLimit askServer learnWindow recoverOverflow estimateUsage compactOnEmptyCalls compactionGuard fitResults checkSummaries"
     const options = Object.fromEntries(parts.split(" ").map((part) => [part, false]))
     const run = await playContext(target, {
       ...server,

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test"
 import { toolResults, type ChatRequest, type Turn } from "../../scripts/sandbox/scripted-model"
-import { allTargets, withPlugin } from "../support/builds"
+import { allTargets, sharedSandboxFor, withPlugin } from "../support/builds"
 import { at, isCompaction, playContext, stepsThen, tokensIn } from "../support/compaction-script"
 import { call, inDialect } from "../support/dialect"
 import { eachTarget } from "../support/each-target"
@@ -100,6 +100,18 @@ eachTarget([withPlugin.v1, withPlugin.v2], (target) => {
     const [shown, rest] = run.results.slice(-2)
     expect(shown).toContain("with long lines wrapped")
     expect(rest).toMatch(/\n\d+: [这是很长的一行]{400}\n/)
+  })
+
+  test("the user's own /compact is asked again for a bad summary, and gets nothing added", async () => {
+    using box = sharedSandboxFor(target)
+    const summaries = [{ text: MARKUP }, GOOD]
+    const say = (prompt: string, ...args: string[]) =>
+      playContext(target, { prompt, args, reply: stepsThen([], undefined, () => summaries.shift()!) }, box)
+    await say(TASK)
+    expect((await say("/compact", "--continue")).timeline).toBe("CC")
+    const conversation = conversationOf((await say("Go on.", "--continue")).requests[0])
+    expect(conversation).toContain("Rename something.")
+    expect(conversation).not.toMatch(/word for word|<tool_call>/)
   })
 
   test("a window that only the server's error names costs neither a compaction nor a false alarm", async () => {

@@ -22,7 +22,7 @@ const STORE = "toolmend-context.json"
 const LONG_REPLY = 20_000
 
 /** A reply that stops after its call's name: the connection drops, or the stream just ends. */
-const broken = (breaks: "drop" | "end"): Turn => ({ calls: [{ name: "write", args: "" }], breaks })
+const broken = (breaks: "drop" | "end"): Turn => ({ calls: [{ name: "read", args: "" }], breaks })
 
 /** A write that takes 20,000 tokens, and is cut off if the request allows fewer. */
 function longWrite({ major }: Target, promptTokens = 8000) {

@@ -2,7 +2,7 @@ import { describe, expect, test } from "bun:test"
 import path from "node:path"
 import { resetLowered } from "../../plugin/features/context/store"
 import { startScriptedModel, type Script, type Turn } from "../../scripts/sandbox/scripted-model"
-import { allTargets, patched, sandboxFor, stock, withPlugin } from "../support/builds"
+import { allTargets, patched, sharedSandboxFor, stock, withPlugin } from "../support/builds"
 import {
   at,
   emptyAt,
@@ -148,13 +148,16 @@ eachTarget(allTargets, (target) => {
   test("a window too small for OpenCode's own prompt is explained once, and never compacted for", async () => {
     let window = 0
     const server = serve(windowServers.ollama(() => window))
-    const first = () => ((window = 4096), at(4096))
+    const first = () => ((window = 4096), at(4000))
     const run = await playContext(target, {
       ...server,
-      reply: stepsThen([first, at(4096), at(4096)], { text: "done", promptTokens: 4096 }),
+      reply: stepsThen([first, at(4000), at(4000)], { text: "done", promptTokens: 4096 }),
     })
     expect(run.timeline).toBe("....")
-    expect(run.notices).toEqual([expect.stringContaining("OLLAMA_CONTEXT_LENGTH=32768")])
+    expect(run.notices).toEqual([
+      expect.stringContaining("OLLAMA_CONTEXT_LENGTH=32768"),
+      expect.stringContaining("gets a short prompt"),
+    ])
   })
 
   test("a declared limit beats the server's, and empty calls under it get advice", async () => {
@@ -171,7 +174,7 @@ eachTarget(allTargets, (target) => {
   })
 
   test("two deep empty calls compact and lower the point, which outlasts a restart until it is reset", async () => {
-    const box = sandboxFor(target)
+    const box = sharedSandboxFor(target)
     let reply: Script["reply"]
     const model = await startScriptedModel({
       ...serve(windowServers.sglang(() => 262_144)),

@@ -35,7 +35,7 @@ export function at(total: number | null): Turn {
 }
 
 export function emptyAt(total: number): Turn {
-  return { ...at(total), calls: [{ name: "write", args: {} }] }
+  return { ...at(total), calls: [{ name: "read", args: {} }] }
 }
 
 export function refusal(message: string, status = 400): Turn {

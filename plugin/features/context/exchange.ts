@@ -25,8 +25,6 @@ const OTHER_FAILURES = [401, 402, 403, 404, 429]
 export class Exchange {
   /** Set when the response was an overflow error. */
   overflow: Overflow | undefined
-  /** Set when other requests had filled the cache that the server shares among them. Compacting would not help. */
-  wasCacheFull = false
 
   constructor(
     private readonly runtime: Runtime,
@@ -61,7 +59,6 @@ export class Exchange {
     const { window, session } = this
     const overflow = OTHER_FAILURES.includes(head?.status ?? 0) ? undefined : readOverflow(body)
     this.overflow = overflow
-    this.wasCacheFull = false
     window.probe?.requestFailed()
     if (!overflow) return
     // vLLM stops counting at the first token that does not fit, and gives that as the size of the prompt.
@@ -73,8 +70,8 @@ export class Exchange {
     await window.replan(session)
     if (this.request.kind === "step") session.window = window.size
 
-    this.wasCacheFull = overflow.isShared && this.promptTokens + written < (window.known.size ?? 0) / 2
-    if (this.wasCacheFull) this.overflow = undefined
+    // When other requests have filled a shared cache, compacting a small session would not help. OpenCode retries it.
+    if (overflow.isShared && this.promptTokens + written < (window.known.size ?? 0) / 2) this.overflow = undefined
   }
 
   /** The error that OpenCode is to get in place of an overflow. */

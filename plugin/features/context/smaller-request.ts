@@ -3,12 +3,14 @@ import type { Overflow } from "../../servers/overflow-errors"
 import type { Exchange } from "./exchange"
 import { MIN_OUTPUT } from "./plan-limits"
 import type { ResultFitter } from "./results/fit-results"
+import { largestPrompt } from "./results/room"
+import { cautiousTokens } from "./token-estimates"
 
 /** The share of what should fit that each further try keeps, since the size is only an estimate. */
 const SHORTER_TRIES = [0.85, 0.55, 0.3]
 const OMISSION = "\n\n[The middle of the conversation is left out: it does not fit the model's window.]\n\n"
 
-/** The requests that may fit after an overflow error, where compacting is not the answer. */
+/** The smaller requests that may fit in place of one that overflows, where compacting is not the answer. */
 export class SmallerRequests {
   private cuts = 0
 
@@ -17,6 +19,19 @@ export class SmallerRequests {
     private whole: ModelRequest,
     private readonly results?: ResultFitter,
   ) {}
+
+  /**
+   * The request to send first. One for a summary is shortened at once if it cannot fit: it quotes results that the
+   * steps sent cut, and a server that drops text would not refuse it.
+   */
+  first(): ModelRequest {
+    const { window, request, promptTokens } = this.exchange
+    const size = window.known.size ?? Infinity
+    if (request.kind !== "compaction" || promptTokens <= largestPrompt(size)) return this.whole
+    const isSilent = window.probe?.traits.dropsOldMessages
+    const tokens = isSilent ? Math.max(promptTokens, cautiousTokens(this.whole.transcript)) : promptTokens
+    return this.withLessConversation(size, tokens) ?? this.whole
+  }
 
   after(refused: ModelRequest): ModelRequest | undefined {
     const { overflow, window } = this.exchange
@@ -28,7 +43,7 @@ export class SmallerRequests {
     return (
       logged("retry", this.cuts === 0 ? this.withLessOutput(refused.maxTokens ?? 0) : undefined) ??
       logged("cut", this.withShorterResults(overflow, refused.maxTokens)) ??
-      logged("shorten", this.withLessConversation())
+      logged("shorten", this.withLessConversation(overflow.window ?? window.plan.window, this.exchange.promptTokens))
     )
   }
 
@@ -54,12 +69,12 @@ export class SmallerRequests {
   }
 
   /** A request for a summary can overflow too, as after a switch to a smaller model. That would end the session. */
-  private withLessConversation(): ModelRequest | undefined {
-    const { overflow, window, request, promptTokens } = this.exchange
+  private withLessConversation(size: number, promptTokens: number): ModelRequest | undefined {
+    const { window, request } = this.exchange
     const { plan, model } = window
     const share = SHORTER_TRIES[this.cuts++]
     if (request.kind !== "compaction" || model.rules.shortensSummaryRequest || !share) return undefined
-    const room = Math.min(overflow?.window ?? plan.window, promptTokens + plan.limit.output)
+    const room = Math.min(size, promptTokens + plan.limit.output)
     const output = Math.max(MIN_OUTPUT, Math.min(plan.limit.output, Math.floor(room / 4)))
     if (room <= output) return undefined
     return shortened(this.whole, share * Math.min(1, (room - output) / promptTokens)).withMaxTokens(output)

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises"
 import type { Pipeline, RequestContext } from "../../pipeline/pipeline"
 import type { Ask, Emit, Event } from "../../pipeline/wire/events"
 import { usageEvent } from "../../pipeline/wire/make-events"
@@ -13,9 +12,6 @@ import { LatestReply } from "./results/latest-reply"
 import { SessionUsage } from "./session-usage"
 import { SmallerRequests } from "./smaller-request"
 import { checkSummary } from "./summary/stage"
-
-/** The waits before a request is sent again to a server whose shared cache was full. */
-const CACHE_WAITS_MS = [500, 2000, 8000]
 
 /** Adds the context feature's stages, which act on the models in `windows`. */
 export function useContextStages(runtime: Runtime, pipeline: Pipeline, windows: ModelWindows): void {
@@ -59,9 +55,9 @@ function fitWindow(runtime: Runtime, window: ModelWindow, next: Ask, context: Re
     const endpoint = { ...context.endpoint, model: window.model.apiID }
     const exchange = new Exchange(runtime, window, session, { kind, endpoint, bytes: request.bytes })
     const smaller = new SmallerRequests(exchange, request, kind === "step" ? results : undefined)
-    const waits = [...CACHE_WAITS_MS]
 
-    const fitted = runtime.guard("context-request", () => exchange.fit(request)) ?? request
+    const first = () => (runtime.settings.recoverOverflow ? smaller.first() : request)
+    const fitted = runtime.guard("context-request", () => exchange.fit(first())) ?? request
     for (let sent = fitted; ;) {
       const reply = new ReplyRecord(kind === "step" ? session.slot(LatestReply).openCalls : [], () =>
         window.probe?.afterResponse(endpoint),
@@ -76,12 +72,6 @@ function fitWindow(runtime: Runtime, window: ModelWindow, next: Ask, context: Re
       const wasNotSent = sent !== fitted && last.thrown && !reply.hasBegun && !signal.aborted
       if (!wasNotSent) await exchange.failed(last, sent.maxTokens, reply.usage.completion).catch(logged)
       const mayRetry = !wasNotSent && !reply.hasBegun && runtime.settings.recoverOverflow
-      // OpenCode itself sends a request again after an HTTP error, but not after an error in the stream.
-      if (mayRetry && exchange.wasCacheFull && !last.head && waits.length > 0) {
-        window.report.log("cache-full", {})
-        await sleep(waits.shift(), undefined, { signal }).catch(() => {})
-        continue
-      }
       const again = mayRetry && runtime.guard("context-request", () => smaller.after(sent))
       if (!again) return ending.with(-1, runtime.guard("context-reply", () => exchange.replacementError()) ?? last)
       sent = again

@@ -26,7 +26,7 @@ const REPAIRS: Record<Kind, shapes.Reshape> = {
  * Sends a request that the server rejected once more, in a shape that the server accepts. Later requests for the same
  * model get that shape at once.
  */
-export function mendRequests(runtime: Runtime): Stage {
+export function repairRequests(runtime: Runtime): Stage {
   const rejectedBy = new Map<string, Kind[]>()
   const repaired = (request: ModelRequest, kinds: Kind[]) =>
     runtime.guard("request", () => kinds.reduce((each, kind) => each.reshaped(REPAIRS[kind]), request)) ?? request

@@ -28,6 +28,8 @@ export interface Connection {
 }
 
 const TITLE = "toolmend"
+/** This prompt does what the command of that name does in the TUI. */
+const COMPACT = "/compact"
 
 async function promptV1({ send, subscribe }: Connection, prompt: Prompt): Promise<Answer> {
   const { text, providerID, modelID, agent } = prompt
@@ -58,7 +60,8 @@ async function promptV1({ send, subscribe }: Connection, prompt: Prompt): Promis
 
   const events = await subscribe("/event")
   const message = { agent, model: { providerID, modelID }, parts: [{ type: "text", text }] }
-  await Promise.all([follow(events), send("POST", `/session/${sessionID}/message`, message)])
+  const [route, body] = text === COMPACT ? ["summarize", message.model] : ["message", message]
+  await Promise.all([follow(events), send("POST", `/session/${sessionID}/${route}`, body)])
   return answer
 }
 
@@ -99,7 +102,8 @@ async function promptV2({ send, subscribe }: Connection, prompt: Prompt): Promis
   }
 
   const events = await subscribe("/api/event")
-  await Promise.all([follow(events), send("POST", `${session}/prompt`, { text, delivery: "steer" })])
+  const [route, body] = text === COMPACT ? ["compact", {}] : ["prompt", { text, delivery: "steer" }]
+  await Promise.all([follow(events), send("POST", `${session}/${route}`, body)])
   await send("POST", `/api/experimental/session/${sessionID}/wait`)
   return answer
 }

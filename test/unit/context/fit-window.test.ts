@@ -129,13 +129,11 @@ describe.each([1, 2] as const)("on %d.x", (major) => {
     ])
   })
 
-  test("a full shared cache inside the stream is waited for, or passed on once the reply has begun", async () => {
+  test("a full shared cache inside the stream is passed on as it came, for OpenCode to retry", async () => {
     const event = `data: ${JSON.stringify(cacheFull)}\n\n`
-    let tries = 0
-    const early = await stage("llama.cpp", 131_072).step({ serve: () => (tries++ ? reply() : new Response(event)) })
-    expect([early.asked.length, early.text.includes("error")]).toEqual([2, false])
-    const begun = `data: {"choices":[{"delta":{"content":"Half"}}]}\n\n${event}`
-    expect((await stage("llama.cpp", 131_072).step({ serve: () => new Response(begun) })).text).toBe(begun)
+    for (const stream of [event, `data: {"choices":[{"delta":{"content":"Half"}}]}\n\n${event}`]) {
+      expect((await stage("llama.cpp", 131_072).step({ serve: () => new Response(stream) })).text).toBe(stream)
+    }
   })
 
   test.each([

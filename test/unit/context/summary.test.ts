@@ -102,6 +102,22 @@ test("prose is a summary on 1.x, and is asked for again on 2.x, which would fail
   expect([sent.length, text.startsWith("## Objective\n"), text.includes(PROSE)]).toEqual([3, true, true])
 })
 
+test.each([
+  ["known", routes, 1],
+  ["named only in the error", {}, 2],
+])("on 1.x, a request for a summary is shortened to a window that is %s", async (_, known, tries) => {
+  const messages = [{ role: "user", content: `The task.\n${"A long step.\n".repeat(20_000)}Summarise.` }]
+  const serve = (request) =>
+    respond(
+      JSON.stringify(request).length / 4 > 32_768
+        ? failing("request exceeds the available context size (32768 tokens)")
+        : { text: GOOD },
+    )
+  const { sent, status } = await contextStages(1, known).send(messages, serve, { kind: "compaction" })
+  expect([sent.length, status]).toEqual([tries, 200])
+  expect(sent.at(-1).messages[0].content).toMatch(/The task\.[^]*left out[^]*Summarise\.$/)
+})
+
 test("a few words that may be no summary get an excerpt beside them", async () => {
   const { text, sent } = await summarise(1, [{ text: "Done." }])
   expect([sent.length, text.includes("Keep the old name"), text.endsWith(KEPT)]).toEqual([1, true, true])
