@@ -68,9 +68,12 @@ export class Search {
 
 /** Where `wanted` is, exactly, up to `limit` times. Matches may overlap. */
 export function occurrences(text: string, wanted: string, limit: number): number[] {
+  // A search slows down at every near miss, so it starts after the indentation, which most lines share.
+  const skipped = Math.max(0, wanted.search(/\S/))
+  const [indent, rest] = [wanted.slice(0, skipped), wanted.slice(skipped)]
   const starts: number[] = []
-  for (let at = text.indexOf(wanted); at >= 0; at = text.indexOf(wanted, at + 1)) {
-    if (starts.push(at) >= limit) break
+  for (let at = text.indexOf(rest, skipped); at >= 0; at = text.indexOf(rest, at + 1)) {
+    if (text.startsWith(indent, at - skipped) && starts.push(at - skipped) >= limit) break
   }
   return starts
 }

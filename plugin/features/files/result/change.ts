@@ -6,8 +6,6 @@ export interface AddedLine {
   text: string
   /** Its offset in the text after the change. */
   start: number
-  /** Its number there, from 1. */
-  number: number
   /** The change does not merely keep or move it. */
   isNew: boolean
 }
@@ -35,11 +33,10 @@ export class FileChange {
     this.removed = linesOf(before)
     const unmatched = new Map<string, number>()
     for (const line of this.removed) unmatched.set(line.trim(), (unmatched.get(line.trim()) ?? 0) + 1)
-    const [firstNumber = 1] = lineNumbers(after, [start])
-    this.added = linesOf(after).map((text, index) => {
+    this.added = linesOf(after).map((text) => {
       const count = unmatched.get(text.trim()) ?? 0
       if (count) unmatched.set(text.trim(), count - 1)
-      const line = { text, start, number: firstNumber + index, isNew: !count }
+      const line = { text, start, isNew: !count }
       start += text.length + 1
       return line
     })
@@ -47,6 +44,11 @@ export class FileChange {
 
   get newLines(): AddedLine[] {
     return this.added.filter(({ isNew }) => isNew)
+  }
+
+  /** The number of an added line, from 1. It takes a pass over the text, so it is worked out only when needed. */
+  numberOf(line: AddedLine): number {
+    return lineNumbers(this.after, [line.start])[0] ?? 1
   }
 
   /** Whether a span of the new text is inside a string, comment or code block, where it may be an example. */

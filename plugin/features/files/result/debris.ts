@@ -26,7 +26,7 @@ export function findDebris(change: FileChange): Finding | undefined {
     return found && !change.isQuoted(start + found.index, found[0].length)
   })
   if (cut && !/truncated[\])>]/i.test(change.before)) {
-    const evidence = `Line ${cut.number} has a truncation mark, so text is missing there: ${clip(cut.text.trim())}\nSend the full text, in several smaller edits if it is long.`
+    const evidence = `Line ${change.numberOf(cut)} has a truncation mark, so text is missing there: ${clip(cut.text.trim())}\nSend the full text, in several smaller edits if it is long.`
     return { kind: "debris", evidence }
   }
   const token = change.newLines.some(({ text }) => text.search(TOKEN) >= 0) && strayToken(change)

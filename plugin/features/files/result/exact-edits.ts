@@ -1,7 +1,7 @@
 // Edits that match exactly and leave a file that parses, but still do something that the model did not foresee.
 import type { Edit } from "../edit/exact"
 import { extensionOf, isMakefile } from "../file-types"
-import { isBlank, lineEnd, lineNumbers, lineStart, showLine } from "../lines"
+import { lineEnd, lineNumbers, lineStart, showLine } from "../lines"
 import type { Finding } from "../verdict"
 import type { FileChange } from "./change"
 
@@ -39,20 +39,13 @@ export function findInsideNames({ oldString, replaceAll }: Edit, { before }: Fil
  * In Python and make that moves code out of its block, often with no syntax error.
  */
 export function findLostIndent({ oldString, newString }: Edit, { name, before }: FileChange): Finding | undefined {
-  const start = before.indexOf(oldString)
-  const indent = before.slice(lineStart(before, start), start)
-  if (start < 0 || !indent || !isBlank(indent) || oldString.trim().includes("\n")) return undefined
   const later = newString.split("\n").slice(1)
-  const leavesBlock =
+  const isUnindented =
     extensionOf(name) === "py"
-      ? /^(?!(?:def|class|async|if __name__)\b)\w/.test(later.find((line) => line.trim()) ?? "") &&
-        later[0] !== "" &&
-        !/"""|'''|[([{,\\]\n/.test(newString)
-      : isMakefile(name) &&
-        indent === "\t" &&
-        !newString.includes("\\\n") &&
-        later.some((line) => MAKE_COMMAND.test(line))
-  if (!leavesBlock) return undefined
+      ? /^(?!(?:def|class|async|if __name__)\b)\w/.test(later[0] ?? "") && !/"""|'''|[([{,\\]\n/.test(newString)
+      : isMakefile(name) && !newString.includes("\\\n") && later.some((line) => MAKE_COMMAND.test(line))
+  const start = isUnindented && !oldString.trim().includes("\n") ? before.indexOf(oldString) : -1
+  if (start < 0 || !/^[ \t]+$/.test(before.slice(lineStart(before, start), start))) return undefined
   const [number = 1] = lineNumbers(before, [start])
   const line = showLine(number, before.slice(lineStart(before, start), lineEnd(before, start)))
   const evidence =

@@ -1,7 +1,7 @@
 // Text that was meant for the chat, or copied from a tool's output, around the lines that the file should get.
 import { wordsOf } from "../../../runtime/words"
 import { extensionOf, hasBackslashSyntax, isProgram, isSettings, isSource, mayBeNumbered } from "../file-types"
-import { indentOf, similarity } from "../lines"
+import { indentOf, lineNumbers, similarity } from "../lines"
 import { withoutStrings } from "../quoting"
 import { hasNumberedLine, partialReadNotice, stripFrame, stripNumbers } from "../read-output"
 import type { Finding } from "../verdict"
@@ -95,11 +95,16 @@ function hasReadNumbers(change: FileChange, wasRead: boolean): boolean {
   if (!before) return numbers.length > 1 && numbers.every((number, at) => number === at + 1 || !newLines[at]?.text)
 
   const lines = before.split("\n")
+  const positions = lineNumbers(
+    after,
+    newLines.map(({ start }) => start),
+  )
   return newLines.some((line, index) => {
     const [number = 0, copy = ""] = [numbers[index], bare[index]?.trim()]
     const real = lines[number - 1]?.trim()
     if (!real || hasNumberedLine(real) !== hasNumberedLine(copy) || change.isQuoted(line.start)) return false
-    const isRewrite = number === line.number && !mayBeNumbered(name) && similarity(wordsOf(real), wordsOf(copy)) > 0
+    const isRewrite =
+      number === positions[index] && !mayBeNumbered(name) && similarity(wordsOf(real), wordsOf(copy)) > 0
     return real === copy || isRewrite
   })
 }
