@@ -9,7 +9,7 @@ const WORDS: Record<Intervention, [thing: string, done: string]> = {
   refused: ["call", "refused"],
   recovered: ["stall", "recovered"],
   "loop-stopped": ["loop", "stopped"],
-  "file-mended": ["edit", "mended"],
+  "file-mended": ["edit", "repaired"],
   "file-refused": ["edit", "stopped"],
 }
 

@@ -81,6 +81,13 @@ eachTarget(allTargets, (target) => {
     expect(files).toEqual({})
   })
 
+  test("the model is not pushed to try a denied edit again", async () => {
+    const config = permissions(target, [["edit", "*secret*", "deny"]])
+    const turns = inDialect(target, [call("write", { filePath: "secret.txt", content: "x" })])
+    const { requests, results } = await play(target, { config, turns })
+    expect([requests.length, results]).toEqual([2, [expect.stringMatching(/rule which prevents|permission/i)]])
+  })
+
   test("no name and no markup reaches a tool that is switched off", async () => {
     const turns = inDialect(target, writes("a.txt"))
     const { files, results } = await play(target, { config: permissions(target, [["edit", "*", "deny"]]), turns })

@@ -171,6 +171,6 @@ interface ToolHooks {
   "execute.after": ToolCall &
     (
       | { status: "completed"; result: { content?: unknown; output?: unknown; metadata?: { exit?: unknown } } }
-      | { status: "error"; error: { message: string } }
+      | { status: "error"; error: { message: string; error?: { _tag?: string } } }
     )
 }

@@ -60,7 +60,8 @@ export const calls: Feature = async (runtime, host, pipeline) => {
     const ran = pipeline.call(call.sessionID, call.id, call.tool)
     runtime.guard("result", () => {
       if (call.status === "error") {
-        const warning = callFailed(runtime, ran, call.error.message)
+        // The tool's own message does not say that permission was denied, but its cause does.
+        const warning = callFailed(runtime, ran, [call.error.message, call.error.error?._tag].join(" "))
         if (warning) call.error.message += `\n${warning}`
         return
       }

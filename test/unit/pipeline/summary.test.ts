@@ -17,7 +17,7 @@ test("the line has a fixed order, and is given once", () => {
 test("a subagent's work is told by its parent alone", () => {
   const [child, parent] = [after("file-mended", "loop-stopped"), after("file-mended")]
   handUp(child, parent)
-  expect([takeSummary(child), takeSummary(parent)]).toEqual([undefined, "toolmend: 1 loop stopped, 2 edits mended"])
+  expect([takeSummary(child), takeSummary(parent)]).toEqual([undefined, "toolmend: 1 loop stopped, 2 edits repaired"])
 })
 
 test("code that changed no file is told of each time, and the small agent at most once", () => {
