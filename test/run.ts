@@ -12,9 +12,15 @@ const pattern = values.full ? String.raw`\[full\]` : String.raw`^(?![^]*\[full\]
  * Three processes keep two cores busy, since tests on OpenCode spend part of their time waiting.
  * `bun test --parallel` would isolate each file, and so start the shared servers anew for each.
  */
-const LANES: Record<string, string[]> = paths.length
-  ? { tests: paths }
-  : { unit: ["./test/unit"], "e2e 1": ["./test/e2e", "--shard=1/2"], "e2e 2": ["./test/e2e", "--shard=2/2"] }
+function lanes(): [name: string, args: string[]][] {
+  if (paths.length) return [["tests", paths]]
+  const shards = (count: number, ...folders: string[]) =>
+    Array.from({ length: count }, (_, index): [string, string[]] => [
+      `shard ${index + 1}`,
+      [...folders, `--shard=${index + 1}/${count}`],
+    ])
+  return values.full ? shards(3, "./test/e2e", "./test/unit") : [["unit", ["./test/unit"]], ...shards(2, "./test/e2e")]
+}
 
 /** Bun's report on a file is printed once it is complete, so that those of different lanes do not mix. */
 async function runLane(name: string, args: string[]) {
@@ -42,5 +48,5 @@ async function runLane(name: string, args: string[]) {
 // The lanes would otherwise each install a release as they first need it, into the same directory.
 for (const version of [pinned.v1, pinned.v2, ...(values.full ? [pinned.old] : [])]) executableOf(version)
 
-const summaries = await Promise.all(Object.entries(LANES).map(([name, args]) => runLane(name, args)))
+const summaries = await Promise.all(lanes().map(([name, args]) => runLane(name, args)))
 console.log(`\n${summaries.join("\n")}`)

@@ -58,7 +58,7 @@ eachTarget(allTargets, (target) => {
 })
 
 for (const major of ["v1", "v2"] as const) {
-  test(`${major}: when a reply breaks off in its second call, the first runs as often as on stock`, async () => {
+  test(`${major}: when a reply breaks off in its second call, the first runs as often as on stock [full]`, async () => {
     const calls = [bash("echo ran >> first"), { name: "write", args: '{"filePath": "second", "content": "cut' }]
     const filesOn = async (target: Target, breaks: Turn["breaks"]) => {
       const turns = inDialect(target, [{ calls, breaks, pauseMs: 300 }, { text: "Done." }])

@@ -107,7 +107,7 @@ eachTarget([withPlugin.v1, withPlugin.v2], (target) => {
     expect(server.asked).toEqual([])
   })
 
-  test("a subagent is compacted by its own usage, and the request for a title fits too", async () => {
+  test("a subagent is compacted by its own usage, and the request for a title fits too [full]", async () => {
     const args = {
       description: "Look",
       prompt: "Look around.",
@@ -149,7 +149,7 @@ eachTarget([withPlugin.v1, withPlugin.v2], (target) => {
     expect([server.asked, run.notices]).toEqual([[], []])
   })
 
-  test("a hosted provider of the catalogue is not asked, and keeps its limits", async () => {
+  test("a hosted provider of the catalogue is not asked, and keeps its limits [full]", async () => {
     const server = serve(windowServers.vllm(() => 32_768))
     const model = await startScriptedModel({ ...server, reply: stepsThen([at(70_000), at(71_000)]) })
     const box = sandboxFor(target)

@@ -38,7 +38,7 @@ function longWrite({ major }: Target, promptTokens = 8000) {
 eachTarget([stock.v1, stock.v2, withPlugin.v1, withPlugin.v2], (target) => {
   const ours = <Value>(withUs: Value, without: Value) => (target.plugin ? withUs : without)
 
-  test("behind a proxy that states 200,000, broken streams deep in a session bring no early compaction", async () => {
+  test("behind a proxy that states 200,000, broken streams deep in a session bring no early compaction [full]", async () => {
     const deep = (how: "drop" | "end") => [at(55_000), broken(how), broken(how)]
     const steps = [...deep("drop"), ...deep("end"), at(150_000), at(158_000)]
     const server = serve(windowServers.proxy(() => 200_000))

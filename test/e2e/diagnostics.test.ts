@@ -79,7 +79,7 @@ eachTarget(targets, (target) => {
     })
   })
 
-  test("typescript-language-server, with apply_patch's adds, moves and deletes", async () => {
+  test("typescript-language-server, with apply_patch's adds, moves and deletes [full]", async () => {
     const add = (name: string, text: string) => `*** Add File: ${name}\n${text.trimEnd().replace(/^/gm, "+")}`
     const { results, stdout } = await playWithTypeScript(target, {
       modelID: "gpt-5",

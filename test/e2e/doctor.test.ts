@@ -18,7 +18,7 @@ async function doctor(where: Where) {
 }
 
 eachTarget([withPlugin.v1, withPlugin.v2], (target) => {
-  test("a copy that cannot load is found out, and doctor's fix works", async () => {
+  test("a copy that cannot load is found out, and doctor's fix works [full]", async () => {
     const machine = await machineWith(target, llama)
     const { box, model } = machine
     const broken = path.join(box.root, "clone")
@@ -42,7 +42,7 @@ eachTarget([withPlugin.v1, withPlugin.v2], (target) => {
     expect(box.log()).toContain(" compact-at=20000 ")
   }, 240_000)
 
-  test("OpenCode's own verdict on a config is traced to its lines, and quotes no value", async () => {
+  test("OpenCode's own verdict on a config is traced to its lines, and quotes no value [full]", async () => {
     const { box } = await machineWith(target, llama)
     const rejected = [
       '{ "mcp": { "a": { "type": "local", "command": ["x"],',
@@ -96,7 +96,7 @@ eachTarget([withPlugin.v1, withPlugin.v2], (target) => {
 })
 
 eachTarget([patched.alone, patched.v2], (target) => {
-  test("the patches are seen to work", async () => {
+  test("the patches are seen to work [full]", async () => {
     const { box } = await machineWith(target, llama)
     const onV1 =
       "field-order default-limit repair context diagnostics literal-replace reindent quoted-lines closest-lines"

@@ -1,6 +1,5 @@
 // Most tests play their turns in a shared `opencode serve`. These check that it stands for a real `opencode run`.
 import { expect, test } from "bun:test"
-import type { Sandbox } from "../../scripts/sandbox/sandbox"
 import type { Turn } from "../../scripts/sandbox/scripted-model"
 import { allTargets, play, playInProcess, withPlugin } from "../support/builds"
 import { call, inDialect } from "../support/dialect"
@@ -33,7 +32,7 @@ eachTarget(allTargets, (target) => {
 eachTarget([withPlugin.v1, withPlugin.v2], (target) => {
   test("a scenario inherits nothing from the one before it in the same server", async () => {
     const homes = new Set<string>()
-    const first = await play(target, (box: Sandbox) => {
+    const first = await play(target, (box) => {
       homes.add(box.home)
       box.write({ "toolmend.json": '{"repair": false}' }, box.configDirectory)
       return { prompt: "the first prompt", files: { "first.txt": "" }, turns: [misnamed] }

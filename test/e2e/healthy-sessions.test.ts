@@ -2,6 +2,7 @@ import { randomInt } from "node:crypto"
 import { describe, expect, test } from "bun:test"
 import { inOrder, type ChatRequest } from "../../scripts/sandbox/scripted-model"
 import { patched, play, stock, withPlugin, type Target } from "../support/builds"
+import { onlyInFull } from "../support/each-target"
 import { healthySession } from "../support/healthy/session"
 import { withTracker } from "../support/tracker"
 
@@ -28,8 +29,8 @@ async function outcomeOn(target: Target, seed: number) {
 
 const PAIRS: [Target, Target[]][] = [
   [stock.old, [withPlugin.old]],
-  [stock.v1, [withPlugin.v1, patched.alone]],
-  [stock.v2, [withPlugin.v2, patched.v2]],
+  [stock.v1, [withPlugin.v1, onlyInFull(patched.alone)]],
+  [stock.v2, [withPlugin.v2, patched.v2].map(onlyInFull)],
 ]
 
 for (const [control, targets] of PAIRS) {

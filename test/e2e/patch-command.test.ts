@@ -38,7 +38,7 @@ eachTree((files) => {
     return tree
   }
 
-  test("an apply that is killed early, midway or at its last step is completed by the next", () => {
+  test("an apply that is killed early, midway or at its last step is completed by the next [full]", () => {
     const expected = whole().snapshot()
     const writes = Object.keys(expected).filter((name) => expected[name] !== files[name]).length
     for (const step of [1, 12, writes, writes + 1]) {
@@ -53,7 +53,7 @@ eachTree((files) => {
     }
   })
 
-  test("revert undoes a killed apply, even after its recovery was killed too, and keeps an edit made since", () => {
+  test("revert undoes a killed apply, even after its recovery was killed too, and keeps an edit made since [full]", () => {
     const tree = checkoutOf(files)
     const entries = tree.entries()
     killedAt(20, "apply", tree.root)

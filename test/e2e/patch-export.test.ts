@@ -49,7 +49,7 @@ eachTree((files) => {
   })
 
   const fixes = series.filter(({ kind }) => kind === "fix").map(({ name }) => name)
-  test.each(fixes)("the mail for %s applies alone, and has no word of this project", (name) => {
+  test.each(fixes)("the mail for %s applies alone, and has no word of this project [full]", (name) => {
     const tree = committed(files)
     const mail = exported(tree, "--only", fixes.join()).mails.find((file) => file.endsWith(`${name}.patch`))!
     expect(fs.readFileSync(mail, "utf8")).not.toMatch(/toolmend|plugin|Forwarded|Until:|Guard:|\b0\d{3}-[a-z]/i)
@@ -57,7 +57,7 @@ eachTree((files) => {
     expect(tree.tracked()).toEqual(applied(files, "--only", name))
   })
 
-  test.each(["4", "5", "6", "4,6"])("--only %s brings the files that it shares with other patches", (only) => {
+  test.each(["4", "5", "6", "4,6"])("--only %s brings the files that it shares with other patches [full]", (only) => {
     const tree = committed(files)
     tree.git("am", ...exported(tree, "--only", only).mails)
     expect(tree.tracked()).toEqual(applied(files, "--only", only))
@@ -94,7 +94,7 @@ eachTree((files) => {
     ["with its tests", files],
     ["without its tests", Object.fromEntries(Object.entries(files).filter(([name]) => !name.includes("/test/")))],
     ["with CRLF", withCrlf(files)],
-  ])("patch-package applies and reverses the sequence on a vendored copy %s", (_, copy) => {
+  ])("patch-package applies and reverses the sequence on a vendored copy %s [full]", (_, copy) => {
     const vendor = (tree: Record<string, string>) =>
       Object.fromEntries(Object.entries(tree).map(([name, text]) => [name.replace("packages/", "node_modules/"), text]))
     const project = checkoutOf({ ...vendor(copy), "package.json": "{}" })

@@ -19,7 +19,7 @@ eachTarget(allTargets, (target) => {
 })
 
 eachTarget([patched.alone], (target) => {
-  test("the fix for the default limit fills in the same figures as the plugin", async () => {
+  test("the fix for the default limit fills in the same figures as the plugin [full]", async () => {
     const limits = [
       undefined,
       { context: 0, output: 0 },

@@ -12,7 +12,7 @@ function altered(patch: Patch, from: string, to: string): Patch {
   return { ...patch, hunks: JSON.parse(JSON.stringify(patch.hunks).replaceAll(from, to)) }
 }
 
-test("a patch matches, or is broken because its hunk misses or has no effect", async () => {
+test("a patch matches, or is broken because its hunk misses or has no effect [full]", async () => {
   const tried = [literal, altered(literal, ".substring(", ".substr("), altered(literal, "() => $NEW", "$NEW")]
   expect(await Array.fromAsync(patchVerdicts(stock.v1, tried))).toMatchObject([
     { state: "matches" },
@@ -21,11 +21,11 @@ test("a patch matches, or is broken because its hunk misses or has no effect", a
   ])
 })
 
-test("a patch is no longer needed where the release lacks its fault", async () => {
+test("a patch is no longer needed where the release lacks its fault [full]", async () => {
   expect(await Array.fromAsync(patchVerdicts(patched.alone, [literal]))).toMatchObject([{ state: "no longer needed" }])
 })
 
-test("a hook matches, is broken, or serves only a feature that is no longer needed", async () => {
+test("a hook matches, is broken, or serves only a feature that is no longer needed [full]", async () => {
   const verdicts = await hookVerdicts(stock.v1, [named("0004")], [named("0005").name], "tool.execute.before")
   expect(Object.fromEntries(verdicts.map(({ name, state }) => [name, state]))).toMatchObject({
     "chat.params": "matches",

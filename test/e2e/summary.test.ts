@@ -2,7 +2,7 @@ import { expect, test } from "bun:test"
 import { inOrder, startScriptedModel, textOf, type Turn } from "../../scripts/sandbox/scripted-model"
 import { patched, repository, sandboxFor, sharedSandboxFor, withPlugin, type Target } from "../support/builds"
 import { stepsThen, storedMessagesOf, timelineOf } from "../support/compaction-script"
-import { eachTarget } from "../support/each-target"
+import { eachTarget, onlyInFull } from "../support/each-target"
 import { hasTerminal, openTerminal } from "../support/terminal"
 
 const misnamed = (file: string): Turn => ({ calls: [{ name: "write", args: { fileContent: "hi", file_path: file } }] })
@@ -38,7 +38,7 @@ async function inSession(
   }
 }
 
-eachTarget([withPlugin.v1, patched.alone], (target) => {
+eachTarget([withPlugin.v1, onlyInFull(patched.alone)], (target) => {
   test("run ends with one line, which counts a subagent's work, unless it prints JSON or the line is off", () =>
     inSession(target, async (turn, box) => {
       const task = { name: "task", args: { description: "part", prompt: "do it", subagent_type: "general" } }
@@ -54,7 +54,7 @@ eachTarget([withPlugin.v1, patched.alone], (target) => {
     }))
 })
 
-eachTarget([withPlugin.v2, patched.v2], (target) => {
+eachTarget([withPlugin.v2, onlyInFull(patched.v2)], (target) => {
   test("the line is not in run's JSON", () =>
     inSession(target, async (turn, box) => {
       const { stdout, stderr } = await turn([misnamed("a")], "--format", "json")

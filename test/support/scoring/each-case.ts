@@ -1,7 +1,6 @@
-import { afterAll, expect, test } from "bun:test"
+import { afterAll, describe, expect, test } from "bun:test"
 import { allTargets, withPlugin, type Target } from "../builds"
 import { inDialect } from "../dialect"
-import { eachTarget } from "../each-target"
 import { Player } from "./player"
 
 interface Options<Item> {
@@ -19,7 +18,7 @@ export function eachCase<Item extends { set: string; id: string }>(
   check: (player: Player, item: Item) => Promise<void>,
   { playsOn = () => true, isFull = false }: Options<Item> = {},
 ) {
-  eachTarget([...allTargets, withPlugin.old], (target) => {
+  const suite = (target: Target) => {
     const player = new Player(target)
     afterAll(() => player.close())
     for (const [index, item] of items.entries()) {
@@ -34,5 +33,6 @@ export function eachCase<Item extends { set: string; id: string }>(
         expect(player.log().slice(logged)).not.toContain(" error ")
       })
     }
-  })
+  }
+  for (const target of [...allTargets, withPlugin.old]) describe(target.name, () => suite(target))
 }
