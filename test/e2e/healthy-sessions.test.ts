@@ -46,7 +46,9 @@ for (const [control, targets] of PAIRS) {
         expect(
           log
             .split("\n")
-            .filter((line) => !/^\S+ (?:loaded|active|window|limit|usage|prompt short=false)\b|^$/.test(line)),
+            .filter(
+              (line) => !/^\S+ (?:loaded|active|small-agent|window|limit|usage|prompt short=false)\b|^$/.test(line),
+            ),
         ).toEqual([])
         expect(outcome).toEqual(expected)
       },
