@@ -102,7 +102,11 @@ export const PROBES = {
   "file-guard": {
     patch: "guard-files",
     files: { "windows.txt": "a\r\n" },
-    turns: [call("write", { filePath: "windows.txt", path: "windows.txt", content: "b\n" })],
+    // The guard would stop a write over lines that the model has not read.
+    turns: [
+      call("read", { filePath: "windows.txt", path: "windows.txt" }),
+      call("write", { filePath: "windows.txt", path: "windows.txt", content: "b\n" }),
+    ],
     isSeen: ({ files }) => files["windows.txt"] === "b\r\n",
   },
   "short-prompt": {

@@ -58,9 +58,9 @@ describe.skipIf(!Bun.which("llama-server"))("the real llama.cpp (needs llama-ser
     expect(await ask(server.baseURL)).toEqual({ state: "loaded", server: "llama.cpp", window: 2048 })
   })
 
-  test("OpenCode is told of a window of 4,096, and stops", async () => {
+  test("OpenCode with its own prompt is told of a window of 4,096, and stops", async () => {
     using server = await start("-m", gguf, "--ctx-size", "4096")
-    const run = await playContext(withPlugin.v1, { baseURL: server.baseURL })
+    const run = await playContext(withPlugin.v1, { baseURL: server.baseURL, options: { shortPrompt: false } })
     expect(run.notices).toEqual([expect.stringMatching(/4,096 tokens, too small.*--ctx-size 32768/)])
     expect(run.log.match(/ overflow .*action=\w+/g)).toEqual([" overflow window=4096 action=stop"])
   })
@@ -100,7 +100,7 @@ describe.skipIf(!Bun.which("ollama"))("the real Ollama (needs ollama on PATH) [f
     async (target) => {
       using server = await start(4096)
       server.create("m")
-      const run = await playContext(target, { baseURL: server.baseURL })
+      const run = await playContext(target, { baseURL: server.baseURL, options: { shortPrompt: false } })
       expect(run.notices).toEqual([expect.stringMatching(/4,096 tokens, too small.*OLLAMA_CONTEXT_LENGTH=32768/)])
       expect(run.log).toContain("window state=unloaded server=ollama")
       expect(run.log).not.toContain(" compaction ")
