@@ -23,6 +23,7 @@ export const BROKEN: [string, string, string, number][] = [
   ["a.c", "int a(void) {\n  return MAX;\n}\n", "int a(void) {\n  return MAX\n}\n", 2],
   ["a.c", "void a(void) {\n  LOG(1);\n  b();\n}\n", "void a(void) {\n  LOG(1)\n  b();\n}\n", 2],
   ["a.c", "void a(void) {\n  if (b > 1) c();\n}\n", "void a(void) {\n  if (b > ) c();\n}\n", 2],
+  ["a.h", "#define A(b) \\\n  c(b, ')')\n", "#define A(b) \\\n  c(b, ')'\n", 1],
   ["a.h", "#ifndef A\nint a;\n#endif\n", "#ifndef A\nint a;\n", 1],
   ["a.cpp", "void A::b() {\n  c();\n}\n", "void A::b() {\n  c();\n}\n}\n", 4],
   ["A.cs", "class A {\n  int[] b = [];\n  int c;\n}\n", "class A {\n  int[] b = [];\n  int c\n}\n", 3],

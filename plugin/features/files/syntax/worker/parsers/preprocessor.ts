@@ -15,9 +15,8 @@ export function withoutDirectives(source: string): { text: string; problems: Pro
     if (name === undefined) continue
     const code = source.slice(text.length, index)
     text += (inactive ? blank(code) : code) + blank(found)
-    if (name === "include" && !inactive && /^\s*("[^"]*|<[^>]*)?$/.test(rest)) {
-      problems.push({ line: positionOf(index).line, message: "#include without a whole file name" })
-    }
+    const message = inactive ? undefined : faultOf(name, rest)
+    if (message) problems.push({ line: positionOf(index).line, message })
     if (!/^(if|el|endif)/.test(name)) continue
     const { line } = positionOf(index)
     const previous = name.startsWith("if") ? { line, isActive: true, wasTaken: false } : open.pop()
@@ -30,4 +29,15 @@ export function withoutDirectives(source: string): { text: string; problems: Pro
   }
   problems.push(...open.map(({ line }) => ({ line, message: "#if without #endif" })))
   return { text: text + source.slice(text.length), problems }
+}
+
+/** The parser never sees a directive, so what is plainly wrong with one is found here. */
+function faultOf(name: string, rest: string): string | undefined {
+  if (name === "include" && /^\s*("[^"]*|<[^>]*)?$/.test(rest)) return "#include without a whole file name"
+  if (name !== "define") return undefined
+  if (!rest.trim()) return "#define without a name"
+  const code = rest.replace(/\/\*[^]*?\*\/|\/\/.*|"(?:[^"\\]|\\[^])*"|'(?:[^'\\]|\\.)*'/g, "")
+  // A pair of macros may open and close a block, as in `({` and `})`.
+  const isHalf = code.split("{").length !== code.split("}").length
+  return isHalf || code.split("(").length === code.split(")").length ? undefined : "Unmatched parenthesis in #define"
 }
