@@ -20,6 +20,8 @@ export interface ReplyEnding {
 
 /** Servers stop a few tokens short of the window. */
 const WINDOW_SLACK = 4
+/** A proxy may count tokens with another tokenizer. */
+const MAX_OVERCOUNT = 1.05
 const SMALLEST_WINDOW = 2048
 
 /** What stopped the reply before its last call was complete, if anything may have. */
@@ -42,8 +44,9 @@ export function reportsCut(finish: Finish | undefined): boolean {
 function filledWindow({ usage, window, cameInOnePiece }: ReplyEnding): boolean {
   if (!usage) return false
   const total = usage.prompt + usage.completion
-  // A prompt that is over the window by itself shows that the server's real window is larger.
-  if (window && usage.prompt <= window && total >= window - WINDOW_SLACK) return true
+  // A prompt that is over the window, or a reply that went well past it, shows that the server has more room.
+  const hasMoreRoom = !window || usage.prompt > window || total > window * MAX_OVERCOUNT
+  if (!hasMoreRoom && total >= window - WINDOW_SLACK) return true
   // LiteLLM often hides the window too, but Ollama's is usually a power of two.
   return cameInOnePiece && total >= SMALLEST_WINDOW && Number.isInteger(Math.log2(total))
 }

@@ -126,6 +126,7 @@ describe("a cut", () => {
     ["fills the known window", 10_000, 9_900, 100, 1],
     ["leaves room in it", 10_000, 9_800, 100, 2],
     ["shows that the window is larger", 10_000, 10_100, 100, 2],
+    ["goes well past it", 10_000, 9_000, 2_000, 2],
     ["ends exactly at a usual size of window", undefined, 4_000, 96, 1],
     ["passes that size", undefined, 4_000, 97, 2],
   ])("a reply that %s, with no word of a limit", async (_, window, promptTokens, completionTokens, count) => {
