@@ -93,7 +93,8 @@ async function promptV2({ send, subscribe }: Connection, prompt: Prompt): Promis
       }
       if (data?.sessionID !== sessionID) continue
       if (/^session\.(?:text\.ended|tool\.(?:success|failed))$/.test(type)) answer.output.push({ part: data })
-      if (/^session\.(?:step|execution)\.failed$/.test(type)) {
+      // A turn that fails in a step repeats that step's error, which `run` prints only once.
+      if (type === "session.step.failed" || (type === "session.execution.failed" && !answer.failed)) {
         answer.failed = true
         answer.output.push({ error: data.error })
       }
