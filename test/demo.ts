@@ -1,5 +1,5 @@
 // Plays the same bad tool calls to a real OpenCode twice, without and with toolmend, and shows what came of them.
-import type { Turn } from "../scripts/sandbox/scripted-model"
+import type { ScriptedReply } from "../scripts/sandbox/scripted-model"
 import { pinned } from "./builds/releases"
 import { play, stock, withPlugin } from "./support/builds"
 import { call } from "./support/dialect"
@@ -11,7 +11,7 @@ const files = {
   "notes.txt": "alpha\nbeta\ngamma\n",
 }
 
-const STEPS: [what: string, turn: Turn][] = [
+const STEPS: [what: string, turn: ScriptedReply][] = [
   [
     "An edit that lost its indentation",
     call("edit", {

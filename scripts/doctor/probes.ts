@@ -1,7 +1,7 @@
 /** Detects each patch by its behaviour, which also works when OpenCode runs from source or has adopted the fix. */
 import path from "node:path"
 import { DEFAULT_COMPACT_AT } from "../../plugin/features/context/default-limit"
-import type { ChatRequest, Turn } from "../sandbox/scripted-model"
+import type { ChatRequest, ScriptedReply } from "../sandbox/scripted-model"
 
 /** What a test run did. */
 export interface Outcome {
@@ -21,7 +21,7 @@ export interface Probe {
   compacts?: true
   files?: Record<string, string>
   /** The model's replies, each with one call. */
-  turns?: Turn[]
+  turns?: ScriptedReply[]
   isSeen(outcome: Outcome): boolean
 }
 
@@ -31,7 +31,7 @@ const OLD_ERROR = "toolmendOldError"
 const command = [process.execPath, path.join(import.meta.dirname, "../sandbox/toy-language-server.js")]
 export const LANGUAGE_SERVERS = { probe: { command, extensions: [".probe"] } }
 
-const call = (name: string, args: object): Turn => ({ calls: [{ name, args }] })
+const call = (name: string, args: object): ScriptedReply => ({ calls: [{ name, args }] })
 const block = (timeout: number, last: string) => `function save() {\n  open(${timeout})\n  ${last}()\n}`
 
 /** The keys are the names that the report uses. */

@@ -19,8 +19,8 @@ export interface ChatRequest {
   max_completion_tokens?: number
 }
 
-/** One answer of the model. */
-export interface Turn {
+/** One reply of the model. */
+export interface ScriptedReply {
   reasoning?: string
   text?: string
   /** `args` is sent as it is when it is a string, and as JSON otherwise. */
@@ -42,7 +42,7 @@ export interface Turn {
 }
 
 export interface Script {
-  reply(request: ChatRequest): Turn | Promise<Turn>
+  reply(request: ChatRequest): ScriptedReply | Promise<ScriptedReply>
   /** Characters in each streamed piece. */
   chunk?: number
   /** Handles every request that is not a chat completion. Without it, those get a 404. */
@@ -61,7 +61,9 @@ const MAX_REQUESTS = 1000
 /** An OpenAI-compatible server on loopback whose answers come from `script`. */
 export async function startScriptedModel(script: Script): Promise<ScriptedModel> {
   const requests: ChatRequest[] = []
-  const runaway: Turn = { error: { status: 400, body: { error: { message: "the scripted model ran out of turns" } } } }
+  const runaway: ScriptedReply = {
+    error: { status: 400, body: { error: { message: "the scripted model ran out of replies" } } },
+  }
 
   async function serve(incoming: http.IncomingMessage, response: http.ServerResponse): Promise<void> {
     if (!incoming.url?.endsWith("/chat/completions")) {
@@ -70,20 +72,22 @@ export async function startScriptedModel(script: Script): Promise<ScriptedModel>
       return
     }
     const request = JSON.parse(await text(incoming)) as ChatRequest
-    const turn = requests.push(request) > MAX_REQUESTS ? runaway : await script.reply(request)
-    if (turn.error) {
-      response.writeHead(turn.error.status, { "content-type": "application/json" }).end(JSON.stringify(turn.error.body))
+    const reply = requests.push(request) > MAX_REQUESTS ? runaway : await script.reply(request)
+    if (reply.error) {
+      response
+        .writeHead(reply.error.status, { "content-type": "application/json" })
+        .end(JSON.stringify(reply.error.body))
       return
     }
     response.writeHead(200, { "content-type": "text/event-stream" })
-    for await (const event of turn.events ?? eventsOf(turn, `call_${requests.length}`, script.chunk)) {
+    for await (const event of reply.events ?? eventsOf(reply, `call_${requests.length}`, script.chunk)) {
       if (response.destroyed) return
       response.write(event)
-      if (turn.pauseMs) await setTimeout(turn.pauseMs)
+      if (reply.pauseMs) await setTimeout(reply.pauseMs)
     }
     // The pause gives the last event time to leave. The socket is destroyed, not the response,
     // because under Bun that would write an HTTP header into the body.
-    if (turn.breaks === "drop") await setTimeout(200).then(() => incoming.socket.destroy())
+    if (reply.breaks === "drop") await setTimeout(200).then(() => incoming.socket.destroy())
     else response.end()
   }
 
@@ -101,34 +105,34 @@ export async function startScriptedModel(script: Script): Promise<ScriptedModel>
   }
 }
 
-/** The server-sent events that carry a turn. */
-export function eventsOf(turn: Turn, callPrefix = "call", chunk = Infinity): string[] {
+/** The server-sent events that carry a reply. */
+export function eventsOf(reply: ScriptedReply, callPrefix = "call", chunk = Infinity): string[] {
   const deltas: object[] = [
     { role: "assistant" },
-    ...pieces(turn.reasoning, chunk).map((piece) => ({ reasoning_content: piece })),
-    ...pieces(turn.text, chunk).map((piece) => ({ content: piece })),
-    ...(turn.calls ?? []).flatMap(({ name, args }, index) => [
+    ...pieces(reply.reasoning, chunk).map((piece) => ({ reasoning_content: piece })),
+    ...pieces(reply.text, chunk).map((piece) => ({ content: piece })),
+    ...(reply.calls ?? []).flatMap(({ name, args }, index) => [
       { tool_calls: [{ index, id: `${callPrefix}_${index}`, type: "function", function: { name, arguments: "" } }] },
       ...pieces(typeof args === "string" ? args : JSON.stringify(args), chunk).map((piece) => ({
         tool_calls: [{ index, function: { arguments: piece } }],
       })),
     ]),
-    ...(turn.deltas ?? []),
+    ...(reply.deltas ?? []),
   ]
-  const finish = turn.finish ?? (turn.calls?.length ? "tool_calls" : "stop")
+  const finish = reply.finish ?? (reply.calls?.length ? "tool_calls" : "stop")
   const bodies: object[] = [
     ...deltas.map((delta) => ({ choices: [{ index: 0, delta, finish_reason: null }] })),
     { choices: [{ index: 0, delta: {}, finish_reason: finish }] },
   ]
-  const { promptTokens = 1000, completionTokens = 20 } = turn
+  const { promptTokens = 1000, completionTokens = 20 } = reply
   if (promptTokens !== null) {
     const usage = { prompt_tokens: promptTokens, completion_tokens: completionTokens }
     bodies.push({ choices: [], usage: { ...usage, total_tokens: promptTokens + completionTokens } })
   }
   const envelope = { id: "scripted", object: "chat.completion.chunk", created: 0, model: "scripted" }
   const data = bodies.map((body) => JSON.stringify({ ...envelope, ...body }))
-  const ending = typeof turn.breaks === "object" ? [JSON.stringify(turn.breaks)] : []
-  const sent = turn.breaks ? [...data.slice(0, deltas.length), ...ending] : [...data, "[DONE]"]
+  const ending = typeof reply.breaks === "object" ? [JSON.stringify(reply.breaks)] : []
+  const sent = reply.breaks ? [...data.slice(0, deltas.length), ...ending] : [...data, "[DONE]"]
   return sent.map((each) => `data: ${each}\n\n`)
 }
 
@@ -142,12 +146,12 @@ export function pieces(whole: string | undefined, size: number): string[] {
 }
 
 /** Plays `turns` in order to the requests that offer tools, then says "done". Other requests get a summary. */
-export function inOrder(turns: (Turn | ((request: ChatRequest) => Turn))[]): Script["reply"] {
+export function inOrder(turns: (ScriptedReply | ((request: ChatRequest) => ScriptedReply))[]): Script["reply"] {
   const remaining = [...turns]
   return (request) => {
     if (!request.tools?.length) return { text: "A summary of the work so far." }
-    const turn = remaining.shift() ?? { text: "done" }
-    return typeof turn === "function" ? turn(request) : turn
+    const reply = remaining.shift() ?? { text: "done" }
+    return typeof reply === "function" ? reply(request) : reply
   }
 }
 

@@ -2,7 +2,7 @@ import assert from "node:assert"
 import { execFileSync } from "node:child_process"
 import { jsonrepair } from "jsonrepair"
 import { repairCall } from "../../plugin/features/calls/repair-call"
-import { eventsOf, type Turn } from "../../scripts/sandbox/scripted-model"
+import { eventsOf, type ScriptedReply } from "../../scripts/sandbox/scripted-model"
 import { streamOf } from "../support/repair"
 import { pipelineWith } from "../support/pipeline"
 import { builtInTools, requestOffering } from "../support/tools"
@@ -21,7 +21,7 @@ function repair(text: string, outcome: string) {
   assert.equal(repairCall({ name: "write", arguments: text }, builtInTools).outcome, outcome)
 }
 
-function networkPieces(turn: Turn, eventsInAPiece: number) {
+function networkPieces(turn: ScriptedReply, eventsInAPiece: number) {
   const events = eventsOf(turn, "call", 4)
   const count = Math.ceil(events.length / eventsInAPiece)
   return Array.from({ length: count }, (_, at) =>

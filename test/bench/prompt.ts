@@ -5,7 +5,7 @@
 import assert from "node:assert"
 import fs from "node:fs"
 import os from "node:os"
-import type { ChatRequest, Turn } from "../../scripts/sandbox/scripted-model"
+import type { ChatRequest, ScriptedReply } from "../../scripts/sandbox/scripted-model"
 import { playIn, sandboxFor, stock, withPlugin, type Target } from "../support/builds"
 import { call, inDialect } from "../support/dialect"
 import { startServer } from "../support/real-servers"
@@ -17,14 +17,14 @@ const WINDOW = 16_384
 const CLOCK_TICKS_PER_SECOND = 100
 
 const SOURCE = Array.from({ length: 60 }, (_, n) => `export const limit${n} = ${n * 37}\n`).join("")
-const STALL: Turn = { text: "The limit is on line 3. Now I'll update the file:" }
-const ANSWER: Turn = { text: "It is already right, so nothing needs to change." }
+const STALL: ScriptedReply = { text: "The limit is on line 3. Now I'll update the file:" }
+const ANSWER: ScriptedReply = { text: "It is already right, so nothing needs to change." }
 
 /** The session's requests, step by step. 2.x can send two for a switch of agents. */
 async function record(target: Target) {
   const box = sandboxFor(target)
   const { other } = serve(windowServers["llama.cpp"](() => WINDOW))
-  const say = async (prompt: string, turns: Turn[], args: string[]) =>
+  const say = async (prompt: string, turns: ScriptedReply[], args: string[]) =>
     (await playIn(box, target, { prompt, args, other, turns: inDialect(target, turns) })).requests
   const goOn = (prompt: string, agent: string) => say(prompt, [ANSWER], ["--continue", "--agent", agent])
   try {

@@ -2,7 +2,7 @@ import { expect, test } from "bun:test"
 import fs from "node:fs"
 import path from "node:path"
 import { setTimeout } from "node:timers/promises"
-import { eventsOf, type Turn } from "../../scripts/sandbox/scripted-model"
+import { eventsOf, type ScriptedReply } from "../../scripts/sandbox/scripted-model"
 import { allTargets, patched, play, stock, withPlugin, type Target } from "../support/builds"
 import { inDialect } from "../support/dialect"
 import { eachTarget } from "../support/each-target"
@@ -12,7 +12,7 @@ const bash = (command: string) => ({ name: "bash", args: { command, description:
 const UP_TO_SECOND_NAME = 4
 
 /** A model that is still writing its second call when the first has made `file`. It gives up after 20 s. */
-async function* slowly(turn: Turn, file: string) {
+async function* slowly(turn: ScriptedReply, file: string) {
   const events = eventsOf(turn)
   yield* events.slice(0, UP_TO_SECOND_NAME)
   for (let tries = 0; tries < 400 && !fs.existsSync(file); tries++) await setTimeout(50)
@@ -60,7 +60,7 @@ eachTarget(allTargets, (target) => {
 for (const major of ["v1", "v2"] as const) {
   test(`${major}: when a reply breaks off in its second call, the first runs as often as on stock [full]`, async () => {
     const calls = [bash("echo ran >> first"), { name: "write", args: '{"filePath": "second", "content": "cut' }]
-    const filesOn = async (target: Target, breaks: Turn["breaks"]) => {
+    const filesOn = async (target: Target, breaks: ScriptedReply["breaks"]) => {
       const turns = inDialect(target, [{ calls, breaks, pauseMs: 300 }, { text: "Done." }])
       return (await play(target, { turns })).files
     }

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test"
 import fs from "node:fs"
 import path from "node:path"
-import { inOrder, type Turn } from "../../scripts/sandbox/scripted-model"
+import { inOrder, type ScriptedReply } from "../../scripts/sandbox/scripted-model"
 import { allTargets, play, playIn, sharedSandboxFor, type Target } from "../support/builds"
 import { call, inDialect } from "../support/dialect"
 import { eachTarget } from "../support/each-target"
@@ -23,7 +23,7 @@ function permissions({ major }: Target, rules: Rule[]) {
   return { permission }
 }
 
-const asText = (name: string, args: object): Turn => ({
+const asText = (name: string, args: object): ScriptedReply => ({
   text: `<tool_call>${JSON.stringify({ name, arguments: args })}</tool_call>`,
 })
 /** The same write as a repaired call and as a recovered one. */

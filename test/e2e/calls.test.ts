@@ -2,7 +2,7 @@ import { describe, expect, test } from "bun:test"
 import fs from "node:fs"
 import path from "node:path"
 import { pathToFileURL } from "node:url"
-import type { ChatRequest, Turn } from "../../scripts/sandbox/scripted-model"
+import type { ChatRequest, ScriptedReply } from "../../scripts/sandbox/scripted-model"
 import { allTargets, play, stock } from "../support/builds"
 import { fixture } from "../support/cases"
 import { call, inDialect } from "../support/dialect"
@@ -12,7 +12,7 @@ import { builtInSchemas } from "../support/tools"
 const offered = (request: ChatRequest, name: string) =>
   request.tools!.find((tool) => tool.function.name === name)!.function.parameters
 const aliased = call("write", { fileContent: "hi", path: "a.txt" })
-const closedByServer: Turn = { ...call("write", { filePath: "notes.txt", content: "alp" }), finish: "length" }
+const closedByServer: ScriptedReply = { ...call("write", { filePath: "notes.txt", content: "alp" }), finish: "length" }
 const toolCall = (fields: object) => ({ tool_calls: [fields] })
 const withoutTimes = (log: string) => log.replace(/^\S+ /gm, "")
 
@@ -56,7 +56,7 @@ describe("stock builds have each fault", () => {
 })
 
 eachTarget(allTargets, (target) => {
-  const turnsFor = (turns: Turn[]) => inDialect(target, turns)
+  const turnsFor = (turns: ScriptedReply[]) => inDialect(target, turns)
   const pathKey = inDialect(target, "filePath")
 
   test("repairs, explains and logs, each once", async () => {

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test"
-import { startScriptedModel, textOf, type ChatRequest, type Turn } from "../../scripts/sandbox/scripted-model"
+import { startScriptedModel, textOf, type ChatRequest, type ScriptedReply } from "../../scripts/sandbox/scripted-model"
 import { repository, sandboxFor, sharedSandboxFor, withPlugin } from "../support/builds"
 import {
   at,
@@ -78,7 +78,7 @@ eachTarget([withPlugin.v1], (target) => {
   })
 
   test("a refused max_tokens is retried without compacting, and a summary request that would overflow is shortened", async () => {
-    const strict = (turn: Turn) => (request: ChatRequest) =>
+    const strict = (turn: ScriptedReply) => (request: ChatRequest) =>
       tokensIn(request) + maxTokens(request) <= 32_768
         ? turn
         : refusal(

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test"
-import { toolResults, type ChatRequest, type Turn } from "../../scripts/sandbox/scripted-model"
+import { toolResults, type ChatRequest, type ScriptedReply } from "../../scripts/sandbox/scripted-model"
 import { allTargets, sharedSandboxFor, withPlugin } from "../support/builds"
 import { at, isCompaction, playContext, stepsThen, tokensIn } from "../support/compaction-script"
 import { call, inDialect } from "../support/dialect"
@@ -10,7 +10,7 @@ import { serve, windowServers } from "../support/window-servers"
 // In a timeline, a dot is a step of the agent and a C is a request for a summary.
 
 const TASK = "Rename ZEBRA to OKAPI."
-const GOOD: Turn = { text: "## Objective\n- Rename something." }
+const GOOD: ScriptedReply = { text: "## Objective\n- Rename something." }
 const MARKUP = "<tool_call>\n<function=bash>\n<parameter=command>\nls\n</parameter>\n</function>\n</tool_call>"
 
 const rows = (name: string) =>
@@ -20,8 +20,8 @@ const llamaCpp = (window: number) => serve(windowServers["llama.cpp"](() => wind
 const conversationOf = ({ messages }: ChatRequest) => JSON.stringify(messages.filter(({ role }) => role !== "system"))
 
 /** A server that counts each prompt, and refuses one that does not fit. */
-function within(window: number, reply: (request: ChatRequest) => Turn) {
-  return (request: ChatRequest): Turn => {
+function within(window: number, reply: (request: ChatRequest) => ScriptedReply) {
+  return (request: ChatRequest): ScriptedReply => {
     const promptTokens = tokensIn(request)
     if (promptTokens <= window) return { ...reply(request), promptTokens }
     const error = { message: "exceeds the available context size", n_ctx: window, n_prompt_tokens: promptTokens }
@@ -74,7 +74,7 @@ eachTarget(allTargets, (target) => {
 
 eachTarget([withPlugin.v1, withPlugin.v2], (target) => {
   /** Reads two lines from where the latest result says that its rest is. */
-  function readOn(request: ChatRequest): Turn {
+  function readOn(request: ChatRequest): ScriptedReply {
     const [, filePath, offset] = /saved in (.*)\n.*offset=(\d+)/.exec(toolResults(request).at(-1)!) ?? []
     return inDialect(target, call("read", { filePath, offset: Number(offset), limit: 2 }))
   }

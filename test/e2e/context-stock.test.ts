@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test"
 import path from "node:path"
 import { readStore } from "../../plugin/features/context/store"
-import { startScriptedModel, type ChatRequest, type Turn } from "../../scripts/sandbox/scripted-model"
+import { startScriptedModel, type ChatRequest, type ScriptedReply } from "../../scripts/sandbox/scripted-model"
 import { sharedSandboxFor, stock, withPlugin, type Target } from "../support/builds"
 import {
   at,
@@ -22,12 +22,12 @@ const STORE = "toolmend-context.json"
 const LONG_REPLY = 20_000
 
 /** A reply that stops after its call's name: the connection drops, or the stream just ends. */
-const broken = (breaks: "drop" | "end"): Turn => ({ calls: [{ name: "read", args: "" }], breaks })
+const broken = (breaks: "drop" | "end"): ScriptedReply => ({ calls: [{ name: "read", args: "" }], breaks })
 
 /** A write that takes 20,000 tokens, and is cut off if the request allows fewer. */
 function longWrite({ major }: Target, promptTokens = 8000) {
   const args = JSON.stringify({ [major === 1 ? "filePath" : "path"]: "long.txt", content: "whole" })
-  return (request: ChatRequest): Turn => {
+  return (request: ChatRequest): ScriptedReply => {
     const completionTokens = Math.min(LONG_REPLY, maxTokens(request))
     const usage = { promptTokens, completionTokens }
     if (completionTokens === LONG_REPLY) return { ...usage, calls: [{ name: "write", args }] }
@@ -72,7 +72,7 @@ eachTarget([stock.v1, stock.v2, withPlugin.v1, withPlugin.v2], (target) => {
 
   test("a server that counts max_tokens gets the room that is left, also when the prompt was underestimated", async () => {
     const fits = (request: ChatRequest) => 12_500 + maxTokens(request) <= 32_768
-    const reply = (request: ChatRequest): Turn =>
+    const reply = (request: ChatRequest): ScriptedReply =>
       fits(request) ? { text: "done", promptTokens: 12_500 } : refusal(vllmOverflow(32_768, maxTokens(request)))
     // Stock compacts and is refused again, on 1.x for ever.
     const script = stepsThen([reply, reply], refusal("enough"))

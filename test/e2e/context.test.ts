@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test"
 import path from "node:path"
 import { resetLowered } from "../../plugin/features/context/store"
-import { startScriptedModel, type Script, type Turn } from "../../scripts/sandbox/scripted-model"
+import { startScriptedModel, type Script, type ScriptedReply } from "../../scripts/sandbox/scripted-model"
 import { allTargets, patched, sharedSandboxFor, stock, withPlugin } from "../support/builds"
 import {
   at,
@@ -129,7 +129,7 @@ eachTarget(allTargets, (target) => {
   test("a window is picked up once the model has loaded; overflow errors in the stream and after a reload are survived", async () => {
     let window = 0
     const server = serve(windowServers.lmstudio(() => window))
-    const load = (size: number, turn: Turn) => () => ((window = size), turn)
+    const load = (size: number, turn: ScriptedReply) => () => ((window = size), turn)
     const steps = [
       load(131_072, at(70_000)),
       at(93_000),
@@ -180,7 +180,7 @@ eachTarget(allTargets, (target) => {
       ...serve(windowServers.sglang(() => 262_144)),
       reply: (request) => reply(request),
     })
-    const playOn = async (steps: Turn[], last: Turn = { text: "done" }, args: string[] = []) => {
+    const playOn = async (steps: ScriptedReply[], last: ScriptedReply = { text: "done" }, args: string[] = []) => {
       reply = stepsThen(steps, last)
       const run = await playContext(target, { baseURL: model.baseURL, args }, box)
       return { ...run, timeline: timelineOf(model.requests.splice(0)) }

@@ -1,7 +1,7 @@
 import { beforeAll, describe, expect, test } from "bun:test"
 import path from "node:path"
 import type { Sandbox } from "../../scripts/sandbox/sandbox"
-import { textOf, toolResults, type ChatRequest, type Turn } from "../../scripts/sandbox/scripted-model"
+import { textOf, toolResults, type ChatRequest, type ScriptedReply } from "../../scripts/sandbox/scripted-model"
 import { allTargets, play, stock, type Play, type Target } from "../support/builds"
 import { eachTarget } from "../support/each-target"
 import { broken, digest, numbered, spillFileOf, toyLanguageServer } from "../support/toy-language"
@@ -11,7 +11,7 @@ const targets = allTargets.filter(({ major }) => major === 1)
 const five = wrong("a", "b", "c", "d", "e")
 const fifty = wrong(...numbered("old", 50))
 const unknown = (line: number, name: string) => `${line} Cannot find name '${name}'.`
-const readSpill = (request: ChatRequest): Turn => ({
+const readSpill = (request: ChatRequest): ScriptedReply => ({
   calls: [{ name: "read", args: { filePath: spillFileOf(toolResults(request).at(-1) ?? "") } }],
 })
 

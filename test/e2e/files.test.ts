@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test"
 import fs from "node:fs"
 import path from "node:path"
-import type { Turn } from "../../scripts/sandbox/scripted-model"
+import type { ScriptedReply } from "../../scripts/sandbox/scripted-model"
 import { allTargets, patched, play, stock, withPlugin, type Play, type Target } from "../support/builds"
 import { call, inDialect, permissionConfig } from "../support/dialect"
 import { eachTarget } from "../support/each-target"
@@ -12,7 +12,7 @@ const edit = (filePath: string, oldString: string, newString: string, replaceAll
   call("edit", { filePath, oldString, newString, replaceAll })
 const write = (filePath: string, content: string) => call("write", { filePath, content })
 const read = (filePath: string) => call("read", { filePath })
-const together = (...turns: Turn[]): Turn => ({ calls: turns.flatMap(({ calls = [] }) => calls) })
+const together = (...turns: ScriptedReply[]): ScriptedReply => ({ calls: turns.flatMap(({ calls = [] }) => calls) })
 
 eachTarget(allTargets, (target) => {
   test("edits and writes leave the bytes that the cases expect, without the repair of calls [full]", async () => {

@@ -1,6 +1,6 @@
 // Most tests play their turns in a shared `opencode serve`. These check that it stands for a real `opencode run`.
 import { expect, test } from "bun:test"
-import type { Turn } from "../../scripts/sandbox/scripted-model"
+import type { ScriptedReply } from "../../scripts/sandbox/scripted-model"
 import { allTargets, play, playInProcess, withPlugin } from "../support/builds"
 import { call, inDialect } from "../support/dialect"
 import { eachTarget } from "../support/each-target"
@@ -8,7 +8,7 @@ import { eachTarget } from "../support/each-target"
 const misnamed = call("write", { file_path: "a.txt", fileContent: "hi" })
 
 eachTarget(allTargets, (target) => {
-  test.each<[string, Turn[], number]>([
+  test.each<[string, ScriptedReply[], number]>([
     ["an answer", [misnamed, { text: "All done." }], 0],
     ["an error [full]", [misnamed, { error: { status: 400, body: { error: { message: "All done." } } } }], 1],
     ["a rejected permission [full]", [misnamed, call("read", { filePath: ".env" })], 0],

@@ -1,7 +1,7 @@
 /** Each scenario has a process of its own, because these plugins replace the global `fetch` or read auth.json. */
 import { describe, expect, test } from "bun:test"
 import path from "node:path"
-import { inOrder, startScriptedModel, type Turn } from "../../scripts/sandbox/scripted-model"
+import { inOrder, startScriptedModel, type ScriptedReply } from "../../scripts/sandbox/scripted-model"
 import { patched, playIn, repository, sandboxFor, withPlugin, type Target } from "../support/builds"
 import { call } from "../support/dialect"
 
@@ -12,7 +12,7 @@ const LOGINS = {
 }
 
 /** A second try that quotes the model's reply, and then a call that was cut off. */
-const TURNS: Turn[] = [
+const TURNS: ScriptedReply[] = [
   { text: `Now I'll write the note about ${SECRET}:` },
   { ...call("write", { filePath: "notes.txt", content: "alp" }), finish: "length" },
 ]

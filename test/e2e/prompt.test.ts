@@ -3,7 +3,7 @@ import { expect, test } from "bun:test"
 import { SHORT_PROMPT_TOKENS } from "../../plugin/features/prompt/decision"
 import { PLAN_ENDED_NOTE, SYSTEM_PROMPT, TOOL_WORDING } from "../../plugin/features/prompt/wording"
 import { markSdkInstalled, type Sandbox } from "../../scripts/sandbox/sandbox"
-import { textOf, type ChatRequest, type Turn } from "../../scripts/sandbox/scripted-model"
+import { textOf, type ChatRequest, type ScriptedReply } from "../../scripts/sandbox/scripted-model"
 import { allTargets, play, playIn, sandboxFor, sharedSandboxFor, stock, withPlugin } from "../support/builds"
 import type { Play, Target } from "../support/builds"
 import { isCompaction, stepsThen, tokensIn } from "../support/compaction-script"
@@ -20,7 +20,7 @@ const systemOf = ({ messages }: ChatRequest) =>
 const isShort = (request: ChatRequest) => systemOf(request).includes(SYSTEM_PROMPT)
 const toolOf = ({ tools = [] }: ChatRequest, name: string): any =>
   tools.find((tool) => tool.function.name === name)?.function
-const delegate = ({ major }: Target, agent: string, prompt = "Look around."): Turn =>
+const delegate = ({ major }: Target, agent: string, prompt = "Look around."): ScriptedReply =>
   major === 1
     ? call("task", { subagent_type: agent, description: "Look", prompt })
     : call("subagent", { agent, description: "Look", prompt })

@@ -1,11 +1,11 @@
 import { describe, expect, test } from "bun:test"
 import path from "node:path"
-import { inOrder, startScriptedModel, type Turn } from "../../scripts/sandbox/scripted-model"
+import { inOrder, startScriptedModel, type ScriptedReply } from "../../scripts/sandbox/scripted-model"
 import { play, repository, sandboxFor, stock, withPlugin, type Target } from "../support/builds"
 import { call } from "../support/dialect"
 
 const [COMPATIBLE, OPENROUTER] = ["@ai-sdk/openai-compatible", "@openrouter/ai-sdk-provider"]
-const turns: Turn[] = [
+const turns: ScriptedReply[] = [
   { ...call("write_file", "{path: 'a.txt', text: 'hi'}"), reasoning: "Hm." },
   { text: "Now I'll write the other file:" },
   call("write", { filePath: "b.txt", content: "hi" }),

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test"
-import { textOf, type ChatRequest, type Turn } from "../../scripts/sandbox/scripted-model"
+import { textOf, type ChatRequest, type ScriptedReply } from "../../scripts/sandbox/scripted-model"
 import { allTargets, play, playIn, sharedSandboxFor, stock, withPlugin, type Play } from "../support/builds"
 import { call, inDialect } from "../support/dialect"
 import { eachTarget } from "../support/each-target"
@@ -8,13 +8,13 @@ import { toyLanguageServer } from "../support/toy-language"
 const DOUBLE = "def double(x):\n    return x * 2\n"
 const [ADD, FIXED_ADD] = ["-", "+"].map((sign) => `def add(a, b):\n    return a ${sign} b\n`)
 const [MATH, FIXED] = [ADD, FIXED_ADD].map((add) => `${DOUBLE}\n\n${add}`)
-const says = (code: string, above = "", language = "python"): Turn => ({
+const says = (code: string, above = "", language = "python"): ScriptedReply => ({
   text: `${above}\n\`\`\`${language}\n${code}\`\`\``,
 })
 const lastOf = ({ messages }: ChatRequest) => textOf(messages.at(-1)!)
 const toolsOf = ({ tools = [] }: ChatRequest) => tools.map((tool) => tool.function.name).sort()
 /** Also answers a request with no tools, which the usual script takes for a summary. */
-const inTurn = (turns: Turn[]) => () => turns.shift() ?? { text: "Done." }
+const inTurn = (turns: ScriptedReply[]) => () => turns.shift() ?? { text: "Done." }
 const small = { args: ["--agent", "small"], prompt: "Fix add in math.py.", files: { "math.py": MATH } }
 
 eachTarget(allTargets, (target) => {
@@ -32,7 +32,7 @@ eachTarget(allTargets, (target) => {
 })
 
 eachTarget([withPlugin.v1, withPlugin.v2], (target) => {
-  const playSmall = (turns: Turn[], more: Play = {}) =>
+  const playSmall = (turns: ScriptedReply[], more: Play = {}) =>
     play(target, { ...small, reply: inTurn(inDialect(target, turns)), ...more })
   const denying = (action: string, resource: string) =>
     target.major === 1

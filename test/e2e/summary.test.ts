@@ -1,12 +1,14 @@
 import { expect, test } from "bun:test"
-import { inOrder, startScriptedModel, textOf, type Turn } from "../../scripts/sandbox/scripted-model"
+import { inOrder, startScriptedModel, textOf, type ScriptedReply } from "../../scripts/sandbox/scripted-model"
 import { patched, repository, sandboxFor, sharedSandboxFor, withPlugin, type Target } from "../support/builds"
 import { stepsThen, storedMessagesOf, timelineOf } from "../support/compaction-script"
 import { eachTarget, onlyInFull } from "../support/each-target"
 import { hasTerminal, openTerminal } from "../support/terminal"
 
-const misnamed = (file: string): Turn => ({ calls: [{ name: "write", args: { fileContent: "hi", file_path: file } }] })
-const refused: Turn = { calls: [{ name: "write", args: { content: "hi" } }] }
+const misnamed = (file: string): ScriptedReply => ({
+  calls: [{ name: "write", args: { fileContent: "hi", file_path: file } }],
+})
+const refused: ScriptedReply = { calls: [{ name: "write", args: { content: "hi" } }] }
 
 /** Plays one turn after another in one session, each in a run of its own. */
 async function inSession(
@@ -17,7 +19,7 @@ async function inSession(
   const script = { reply: inOrder([]) }
   const model = await startScriptedModel(script)
   let session = ["--title", "test"]
-  async function play(turns: Turn[], ...args: string[]) {
+  async function play(turns: ScriptedReply[], ...args: string[]) {
     script.reply = inOrder(turns)
     const standalone = target.major === 2 ? ["--standalone"] : []
     const exit = await box.exec(["run", ...standalone, ...session, "--model", "local/m", ...args, "go"])

@@ -1,20 +1,20 @@
 import { describe, expect, test } from "bun:test"
-import type { Turn } from "../../scripts/sandbox/scripted-model"
+import type { ScriptedReply } from "../../scripts/sandbox/scripted-model"
 import { allTargets, play, playInProcess, stock, withPlugin } from "../support/builds"
 import { fixture } from "../support/cases"
 import { call, inDialect } from "../support/dialect"
 import { eachTarget } from "../support/each-target"
 
 const write = (name: string) => call("write", { filePath: name, content: name })
-const parserError = (message: string): Turn => ({ error: { status: 500, body: { error: { message } } } })
+const parserError = (message: string): ScriptedReply => ({ error: { status: 500, body: { error: { message } } } })
 const insert = call("edit", { filePath: "notes.txt", oldString: "alpha\n", newString: "alpha\nnew\n" })
 const append = { name: "bash", args: { command: "echo delta >> twins.txt" } }
-const repeat = (times: number, ...cycle: Turn[]) => Array.from({ length: times }, () => cycle).flat()
+const repeat = (times: number, ...cycle: ScriptedReply[]) => Array.from({ length: times }, () => cycle).flat()
 
 const ANNOUNCED = { text: "The old files are next:" }
 const remove = call("bash", { command: "rm notes.txt" })
 
-const STALLS: [kind: string, Turn][] = [
+const STALLS: [kind: string, ScriptedReply][] = [
   ["empty", {}],
   ["reasoning-only", { reasoning: "One way is", finish: "length" }],
   ["announced", { reasoning: "Hm.", text: "Now I'll write the next file:" }],
@@ -40,13 +40,13 @@ describe("stock builds have each fault", () => {
 })
 
 eachTarget(allTargets, (target) => {
-  const playTurns = (turns: Turn[], more = {}) =>
+  const playTurns = (turns: ScriptedReply[], more = {}) =>
     play(target, { files: fixture, turns: inDialect(target, turns), ...more })
 
   test("one turn gets through every kind of stall, and runs nothing twice", async () => {
     const quoted = inDialect(target, { filePath: "quoted", content: "quoted" })
     const halfWrite = call("write", { filePath: "notes.txt", content: "alp" })
-    const turns: Turn[] = [
+    const turns: ScriptedReply[] = [
       ...STALLS.flatMap(([, stall], at) => [stall, { ...write(`${at}`), reasoning: "Now." }]),
       parserError(
         `error parsing tool call: raw='${JSON.stringify(quoted)}]', err=invalid character ']' after top-level value`,
@@ -91,7 +91,7 @@ eachTarget(allTargets, (target) => {
     expect(/permission requested/i.test(stdout + stderr)).toBe(target.major === 2)
   })
 
-  test.each<[string, Turn, object?]>([
+  test.each<[string, ScriptedReply, object?]>([
     ["HTTP 402", { error: { status: 402, body: { error: { message: "no credit" } } } }],
     ["crashed", { text: "Half of a", breaks: { error: { message: "crashed" } } }],
     ["timed out", { text: "Too late.", pauseMs: 6000 }, { connection: { chunkTimeout: 3000, headerTimeout: 3000 } }],

@@ -1,7 +1,7 @@
 /** The cases in test/cases, whose README describes each field. */
 import fs from "node:fs"
 import path from "node:path"
-import type { Turn } from "../../scripts/sandbox/scripted-model"
+import type { ScriptedReply } from "../../scripts/sandbox/scripted-model"
 
 export type Files = Record<string, string>
 
@@ -41,7 +41,7 @@ export interface Case extends ReplyCase {
 }
 
 /** A reply in a `TurnCase`. */
-export interface Reply extends Pick<Turn, "text" | "reasoning" | "finish" | "breaks"> {
+export interface Reply extends Pick<ScriptedReply, "text" | "reasoning" | "finish" | "breaks"> {
   calls?: { name: string; arguments: string }[]
   status?: number
   body?: unknown
@@ -78,6 +78,6 @@ export const turnCases: TurnCase[] = casesIn("turns")
 /** The project that the cases are written against. */
 export const fixture = { "notes.txt": "alpha\nbeta\nbeta\ngamma\n", "src/app.ts": "export const answer = 41\n" }
 
-export function turnOf({ call, text, reasoning, finish }: ReplyCase): Turn {
+export function turnOf({ call, text, reasoning, finish }: ReplyCase): ScriptedReply {
   return { calls: call && [{ name: call.name, args: call.arguments }], text, reasoning, finish }
 }

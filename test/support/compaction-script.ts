@@ -2,10 +2,10 @@ import { Database } from "bun:sqlite"
 import { expect } from "bun:test"
 import path from "node:path"
 import type { Sandbox } from "../../scripts/sandbox/sandbox"
-import { textOf, type ChatRequest, type Turn } from "../../scripts/sandbox/scripted-model"
+import { textOf, type ChatRequest, type ScriptedReply } from "../../scripts/sandbox/scripted-model"
 import { playIn, sharedSandboxFor, type Play, type Target } from "./builds"
 
-type Step = Turn | ((request: ChatRequest) => Turn)
+type Step = ScriptedReply | ((request: ChatRequest) => ScriptedReply)
 
 /** 2.x rejects a summary that has none of the headings in its template. */
 const SUMMARY = { text: "## Objective\n- Look at the files." }
@@ -29,16 +29,16 @@ export function maxTokens(request: ChatRequest) {
 let calls = 0
 
 /** A harmless call, in a reply that brings the context to exactly `total` tokens. */
-export function at(total: number | null): Turn {
+export function at(total: number | null): ScriptedReply {
   const usage = total === null ? { promptTokens: null } : { promptTokens: total - 20, completionTokens: 20 }
   return { calls: [{ name: "glob", args: { pattern: `*.none${calls++}` } }], ...usage }
 }
 
-export function emptyAt(total: number): Turn {
+export function emptyAt(total: number): ScriptedReply {
   return { ...at(total), calls: [{ name: "read", args: {} }] }
 }
 
-export function refusal(message: string, status = 400): Turn {
+export function refusal(message: string, status = 400): ScriptedReply {
   return { error: { status, body: { error: { message } } } }
 }
 
@@ -46,7 +46,7 @@ export function refusal(message: string, status = 400): Turn {
 export function stepsThen(steps: Step[], rest: Step = { text: "done" }, summary: Step = SUMMARY) {
   const remaining = [...steps]
   let requests = 0
-  return (request: ChatRequest): Turn => {
+  return (request: ChatRequest): ScriptedReply => {
     if (++requests > MAX_REQUESTS) return refusal("the script is looping")
     const step = isCompaction(request) ? summary : (remaining.shift() ?? rest)
     return typeof step === "function" ? step(request) : step

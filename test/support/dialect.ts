@@ -1,5 +1,5 @@
 import type { Build } from "../../scripts/sandbox/sandbox"
-import type { Turn } from "../../scripts/sandbox/scripted-model"
+import type { ScriptedReply } from "../../scripts/sandbox/scripted-model"
 
 /** Rewrites data written with 1.x's tool and key names for the build at hand. */
 export function inDialect<Data>({ major }: Build, data: Data): Data {
@@ -9,7 +9,7 @@ export function inDialect<Data>({ major }: Build, data: Data): Data {
   return JSON.parse(text.replace(/\bbash\b(?!\\", \\"-)/g, "shell"))
 }
 
-export const call = (name: string, args: unknown): Turn => ({ calls: [{ name, args }] })
+export const call = (name: string, args: unknown): ScriptedReply => ({ calls: [{ name, args }] })
 
 export type PermissionRule = [action: string, resource: string, effect: "allow" | "ask" | "deny"]
 

@@ -1,4 +1,4 @@
-import type { Turn } from "../../scripts/sandbox/scripted-model"
+import type { ScriptedReply } from "../../scripts/sandbox/scripted-model"
 import { call } from "./dialect"
 
 /** A fault that a small fix removes. The plugin must give the same outcome, and stock OpenCode does not. */
@@ -9,7 +9,7 @@ export interface FixCase {
   /** The content of the case's own file before the call, and after it. */
   before?: string
   after?: string
-  turn: (filePath: string) => Turn
+  turn: (filePath: string) => ScriptedReply
   /** Patterns that the tool's result must match. */
   says?: RegExp[]
 }

@@ -1,5 +1,5 @@
 import type { ChatRequest } from "../../plugin/pipeline/wire/chat"
-import { eventsOf, type Turn } from "../../scripts/sandbox/scripted-model"
+import { eventsOf, type ScriptedReply } from "../../scripts/sandbox/scripted-model"
 import { pipelineWith } from "./pipeline"
 import { requestOffering } from "./tools"
 import { CallState } from "../../plugin/features/calls/state"
@@ -58,6 +58,6 @@ export async function repairPieces(pieces: (string | Uint8Array)[], setup?: Setu
   return { ...reply, failures, withheld, refusals, runs }
 }
 
-export function repairTurn(turn: Turn, setup: Setup & { chunk?: number } = {}) {
+export function repairTurn(turn: ScriptedReply, setup: Setup & { chunk?: number } = {}) {
   return repairPieces(eventsOf(turn, "call", setup.chunk), setup)
 }

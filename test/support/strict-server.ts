@@ -1,11 +1,11 @@
-import type { ChatRequest, Turn } from "../../scripts/sandbox/scripted-model"
+import type { ChatRequest, ScriptedReply } from "../../scripts/sandbox/scripted-model"
 
-const rejected = (status: number, message: string): Turn => ({
+const rejected = (status: number, message: string): ScriptedReply => ({
   error: { status, body: { error: { code: status, message } } },
 })
 
 /** The error with which a server with a strict chat template would reject this request, if any. */
-export function rejectionBy({ messages, tools }: ChatRequest): Turn | undefined {
+export function rejectionBy({ messages, tools }: ChatRequest): ScriptedReply | undefined {
   if (messages.slice(1).some(({ role }) => role === "system"))
     return rejected(500, "System message must be at the beginning.")
   if (messages.at(-1)?.role === "assistant")

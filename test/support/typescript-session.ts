@@ -1,19 +1,19 @@
 import fs from "node:fs"
 import path from "node:path"
-import { inOrder, toolResults, type ChatRequest, type Turn } from "../../scripts/sandbox/scripted-model"
+import { inOrder, toolResults, type ChatRequest, type ScriptedReply } from "../../scripts/sandbox/scripted-model"
 import { installed, play, type Play, type Target } from "./builds"
 
 const MAX_WARM_UPS = 20
 
-export function write(filePath: string, content: string): Turn {
+export function write(filePath: string, content: string): ScriptedReply {
   return { calls: [{ name: "write", args: { filePath, content } }] }
 }
 
-export function edit(filePath: string, oldString: string, newString: string): Turn {
+export function edit(filePath: string, oldString: string, newString: string): ScriptedReply {
   return { calls: [{ name: "edit", args: { filePath, oldString, newString } }] }
 }
 
-export function patch(...sections: string[]): Turn {
+export function patch(...sections: string[]): ScriptedReply {
   const patchText = ["*** Begin Patch", ...sections, "*** End Patch"].join("\n")
   return { calls: [{ name: "apply_patch", args: { patchText } }] }
 }

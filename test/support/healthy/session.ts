@@ -1,6 +1,6 @@
 import fc from "fast-check"
 import type { Build } from "../../../scripts/sandbox/sandbox"
-import { eventsOf, type Turn } from "../../../scripts/sandbox/scripted-model"
+import { eventsOf, type ScriptedReply } from "../../../scripts/sandbox/scripted-model"
 import { inDialect } from "../dialect"
 import { answer, prose } from "./answers"
 import { streamOf, STREAM_FORMATS, type Reply } from "./stream-formats"
@@ -20,7 +20,10 @@ const OVER_THE_LIMIT = 33_000
  * The call ids are fixed here. The scripted model's own would hold the number of requests so far, which varies on 2.x
  * with the time that the MCP server takes to start.
  */
-const dropped = (turn: Turn): Turn => ({ events: eventsOf({ ...turn, breaks: "drop" }, "dropped"), breaks: "drop" })
+const dropped = (turn: ScriptedReply): ScriptedReply => ({
+  events: eventsOf({ ...turn, breaks: "drop" }, "dropped"),
+  breaks: "drop",
+})
 const DROPPED = [dropped({ text: "Let me wri" }), dropped({ calls: [{ name: "write", args: '{"content": "hal' }] })]
 
 const replyStyle = fc.record({
@@ -40,7 +43,7 @@ const task = fc.record({
  * A session in which the model makes no mistake, and only two connections drop. A few subagents run in each server's
  * stream format, so that one session holds many final answers.
  */
-export function healthySession(seed: number, build: Build, tasksForEach: number): Turn[] {
+export function healthySession(seed: number, build: Build, tasksForEach: number): ScriptedReply[] {
   const servers = Object.entries(STREAM_FORMATS)
   const tasks = fc.sample(task, { seed, numRuns: servers.length * tasksForEach, unbiased: true })
   const delegate: Call =
@@ -51,7 +54,7 @@ export function healthySession(seed: number, build: Build, tasksForEach: number)
   const turns = tasks.flatMap(({ steps, replyStyles, answer }, number) => {
     const [, format] = servers[number % servers.length]
     const replies = [[delegate], ...steps.flatMap((step, at) => step(`t${number}s${at}`)), []]
-    return replies.map((calls, at): Turn => {
+    return replies.map((calls, at): ScriptedReply => {
       const { reasoning, lead, style, size, completionTokens } = replyStyles[at % replyStyles.length]
       const sent = inDialect(build, calls).map(({ name, args }, index) => ({
         id: `call_${number}_${at}_${index}`,

@@ -1,7 +1,7 @@
 /** Plays and judges the cases that are one reply of a model. */
 import { isDeepStrictEqual } from "node:util"
 import type { Build } from "../../../scripts/sandbox/sandbox"
-import { toolResults, type ChatRequest, type Turn } from "../../../scripts/sandbox/scripted-model"
+import { toolResults, type ChatRequest, type ScriptedReply } from "../../../scripts/sandbox/scripted-model"
 import { fixture, turnOf, type Files, type ReplyCase, type ToolUse } from "../cases"
 import type { Played, Player, Verdict } from "./player"
 
@@ -22,7 +22,7 @@ export function isPlayable({ major }: Build, { call, expect }: ReplyCase) {
   return !NOT_OFFERED[major].test([call?.name, ...(expect.calls ?? []).map(({ tool }) => tool)].join())
 }
 
-const turnUsing = (uses: ToolUse[]): Turn => ({ calls: uses.map(({ tool, args }) => ({ name: tool, args })) })
+const turnUsing = (uses: ToolUse[]): ScriptedReply => ({ calls: uses.map(({ tool, args }) => ({ name: tool, args })) })
 
 /** Plays the valid calls in `before`, and then the reply. */
 export async function playReply(player: Player, item: ReplyCase, reply = turnOf(item)): Promise<ReplyOutcome> {

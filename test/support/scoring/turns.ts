@@ -1,6 +1,11 @@
 /** Plays and judges the cases that are a whole turn. */
 import { isDeepStrictEqual } from "node:util"
-import { eventsOf, type ChatMessage, type ChatRequest, type Turn } from "../../../scripts/sandbox/scripted-model"
+import {
+  eventsOf,
+  type ChatMessage,
+  type ChatRequest,
+  type ScriptedReply,
+} from "../../../scripts/sandbox/scripted-model"
 import { fixture, type Reply, type TurnCase } from "../cases"
 import { PROMPT_TOKENS, type Played, type Player, type Verdict } from "./player"
 
@@ -37,7 +42,7 @@ export async function playTurn(player: Player, item: TurnCase, timeoutMs?: numbe
     }
   }
 
-  function answer({ messages }: ChatRequest): Turn {
+  function answer({ messages }: ChatRequest): ScriptedReply {
     // Like a model at temperature 0, it gives the same reply to the same messages.
     const repeated = last && !last.reply.once && isDeepStrictEqual(messages, last.messages) ? last.reply : undefined
     last = { messages, reply: ++outcome.requests > MAX_REQUESTS ? OVERRUN : (repeated ?? nextReply()) }

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test"
 import fs from "node:fs"
 import { Compaction } from "../../../plugin/features/context/summary/conversation"
-import { eventsOf, type Turn } from "../../../scripts/sandbox/scripted-model"
+import { eventsOf, type ScriptedReply } from "../../../scripts/sandbox/scripted-model"
 import { readReply } from "../../support/repair"
 import { windowServers } from "../../support/window-servers"
 import { contextStages, removeOutputsAfterAll } from "./harness"
@@ -13,12 +13,12 @@ const GOOD = "## Objective\n- Rename a constant."
 const KEPT = `\n\n## The user's latest request, word for word\n${REQUEST}`
 const PROSE = "The user wants a constant renamed, and two of the files are done. ".repeat(6)
 const routes = windowServers["llama.cpp"](() => 32_768)
-const respond = (turn: Turn) =>
+const respond = (turn: ScriptedReply) =>
   turn.error ? Response.json(turn.error.body, turn.error) : new Response(eventsOf(turn).join(""))
-const failing = (message: string): Turn => ({ error: { status: 500, body: { error: { message } } } })
+const failing = (message: string): ScriptedReply => ({ error: { status: 500, body: { error: { message } } } })
 
 /** The model gives `turns` in order, and then repeats the last. */
-async function summarise(major: 1 | 2, turns: Turn[], conversation = {}, options = {}) {
+async function summarise(major: 1 | 2, turns: ScriptedReply[], conversation = {}, options = {}) {
   const { send, session, notices } = contextStages(major, routes, { options })
   const entries = [
     { from: "user" as const, text: "Keep the old name as an alias." },
@@ -33,7 +33,7 @@ async function summarise(major: 1 | 2, turns: Turn[], conversation = {}, options
 }
 
 describe.each([1, 2] as const)("on %d.x", (major) => {
-  test.each<[string, Turn]>([
+  test.each<[string, ScriptedReply]>([
     ["empty", {}],
     ["only reasoning", { reasoning: `${GOOD}\nThat is what I will write.` }],
     ["reasoning in the text", { text: `<think>\n${GOOD}\n</think>\n` }],
@@ -54,7 +54,7 @@ describe.each([1, 2] as const)("on %d.x", (major) => {
     expect(sent[1].messages[0].content).toStartWith(sent[0].messages[0].content)
   })
 
-  test.each<[string, Turn]>([
+  test.each<[string, ScriptedReply]>([
     ["is followed by a call", { text: GOOD, calls: [{ name: "bash", args: {} }] }],
     ["reaches the output limit", { text: GOOD, finish: "length" }],
     ["quotes markup", { text: `${GOOD}\n- The parser drops <tool_call> tags.` }],
@@ -123,7 +123,7 @@ test("a few words that may be no summary get an excerpt beside them", async () =
   expect([sent.length, text.includes("Keep the old name"), text.endsWith(KEPT)]).toEqual([1, true, true])
 })
 
-test.each<[string, Turn, boolean]>([
+test.each<[string, ScriptedReply, boolean]>([
   ["an answer over the point", { text: "Done.", promptTokens: 24_000 }, true],
   ["an answer under it", { text: "Done.", promptTokens: 9000 }, false],
   ["a call", { calls: [{ name: "glob", args: {} }], finish: "stop", promptTokens: 24_000 }, false],

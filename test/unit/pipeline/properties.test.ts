@@ -1,10 +1,10 @@
 import { expect, test } from "bun:test"
 import fc from "fast-check"
-import { eventsOf, type Turn } from "../../../scripts/sandbox/scripted-model"
+import { eventsOf, type ScriptedReply } from "../../../scripts/sandbox/scripted-model"
 import { anyCall, anyText, hardText, runs, validCall } from "../../support/arbitraries"
 import { repairPieces, repairTurn } from "../../support/repair"
 
-const anyTurn: fc.Arbitrary<Turn> = fc.oneof(
+const anyTurn: fc.Arbitrary<ScriptedReply> = fc.oneof(
   anyText.map((text) => ({ text })),
   anyText.map((reasoning) => ({ reasoning })),
   fc.record({

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test"
 import fc from "fast-check"
 import { withAlternatingRoles, withPlainSchemas } from "../../../plugin/pipeline/wire/reshape"
-import { eventsOf, type Turn } from "../../../scripts/sandbox/scripted-model"
+import { eventsOf, type ScriptedReply } from "../../../scripts/sandbox/scripted-model"
 import { readReply } from "../../support/repair"
 import { pipelineWith } from "../../support/pipeline"
 import { rejectionBy } from "../../support/strict-server"
@@ -14,7 +14,7 @@ const calling = {
   tool_calls: [{ id: "a", function: { name: "read", arguments: "{}" } }],
 }
 
-function server(answer: (request) => Turn, options = {}) {
+function server(answer: (request) => ScriptedReply, options = {}) {
   const { respond, logged, session } = pipelineWith(options)
   const sent: any[] = []
   const send = async (body: string) => {

@@ -1,5 +1,5 @@
 import { expect } from "bun:test"
-import { eventsOf, type Turn } from "../../../scripts/sandbox/scripted-model"
+import { eventsOf, type ScriptedReply } from "../../../scripts/sandbox/scripted-model"
 import { readReply } from "../../support/repair"
 import { pipelineWith } from "../../support/pipeline"
 import { requestOffering } from "../../support/tools"
@@ -12,7 +12,7 @@ export const history = [
 ]
 
 /** Plays `replies` to one of OpenCode's requests, and repeats the last. `prepare` gets the pipeline first. */
-export async function ask(replies: Turn[], settings: any = {}) {
+export async function ask(replies: ScriptedReply[], settings: any = {}) {
   const { options = {}, prompt, agent, chunk, timeouts, tools, prepare } = settings
   const messages = settings.messages ?? (prompt ? history.with(1, { role: "user", content: prompt }) : history)
   const setup = pipelineWith(options)

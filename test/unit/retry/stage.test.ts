@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test"
-import { eventsOf, type Turn } from "../../../scripts/sandbox/scripted-model"
+import { eventsOf, type ScriptedReply } from "../../../scripts/sandbox/scripted-model"
 import { readReply } from "../../support/repair"
 import { pipelineWith } from "../../support/pipeline"
 import { requestOffering } from "../../support/tools"
@@ -7,13 +7,13 @@ import { CallState } from "../../../plugin/features/calls/state"
 import { ask, history } from "./ask"
 
 const ARGS = '{"filePath":"a","oldString":"41","newString":"42"}'
-const edit: Turn = { calls: [{ name: "edit", args: ARGS }], promptTokens: 1234 }
-const http = (status: number, message: string): Turn => ({ error: { status, body: { error: { message } } } })
+const edit: ScriptedReply = { calls: [{ name: "edit", args: ARGS }], promptTokens: 1234 }
+const http = (status: number, message: string): ScriptedReply => ({ error: { status, body: { error: { message } } } })
 const inStream = (message: string) => ({ error: { code: 500, message } })
 const HERMES = `<tool_call>{"name":"edit","arguments":${ARGS}}</tool_call>`
 
 describe("a reply that is no answer is asked for again", () => {
-  test.each<[string, Turn]>([
+  test.each<[string, ScriptedReply]>([
     ["empty", {}],
     ["empty", { text: " \n" }],
     ["empty", { breaks: "end" }],
@@ -126,7 +126,7 @@ describe("a later try that fails leaves the first reply to stand, and the user i
   })
 })
 
-test.each<Turn>([{ finish: "eos" }, { breaks: "end" }])(
+test.each<ScriptedReply>([{ finish: "eos" }, { breaks: "end" }])(
   "an answer gets a finish reason that OpenCode knows: %j",
   async (end) => {
     expect((await ask([{ text: "Four.", ...end }])).finish).toBe("stop")
@@ -138,14 +138,14 @@ test("a reply that keeps repeating one call is hung up on, and the call runs onc
   const next = () => ({ index, id: `c${index++}`, function: { name: "bash", arguments: '{"command":"make"}' } })
   const event = () => Buffer.from(`data: ${JSON.stringify({ choices: [{ delta: { tool_calls: [next()] } }] })}\n\n`)
   const endless = new ReadableStream({ pull: (controller) => Bun.sleep(10).then(() => controller.enqueue(event())) })
-  const { calls } = await ask([{ send: () => new Response(endless) } as Turn])
+  const { calls } = await ask([{ send: () => new Response(endless) } as ScriptedReply])
   // The second is for the loop guard to answer, and the last may have been cut off.
   expect(calls.map((call) => call.arguments.includes("make"))).toEqual([true, true, false])
   expect(index).toBeLessThan(60)
 })
 
 describe("no extra request follows", () => {
-  test.each<[string, Turn]>([
+  test.each<[string, ScriptedReply]>([
     ["an answer", { text: "It is 41." }],
     ["a question", { text: `May I run this?\n${HERMES}` }],
     ["a tag in a sentence", { text: "Thinking ends with </think>" }],
@@ -187,7 +187,7 @@ describe("no extra request follows", () => {
 describe("a call that the server's error quotes", () => {
   const begun = { deltas: [{ tool_calls: [{ index: 0, id: "a", function: { name: "edit", arguments: '{"file' } }] }] }
 
-  test.each<Turn>([
+  test.each<ScriptedReply>([
     http(500, `error parsing tool call: raw='${ARGS}]', err=invalid character ']' after top-level value`),
     http(500, `Failed to parse input at pos 0: ${HERMES}`),
     { ...begun, breaks: inStream(`Failed to parse input at pos 0: ${HERMES}`) },
