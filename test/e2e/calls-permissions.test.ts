@@ -2,26 +2,10 @@ import { expect, test } from "bun:test"
 import fs from "node:fs"
 import path from "node:path"
 import { inOrder, type ScriptedReply } from "../../scripts/sandbox/scripted-model"
-import { allTargets, play, playIn, sharedSandboxFor, type Target } from "../support/builds"
-import { call, inDialect } from "../support/dialect"
+import { allTargets, play, playIn, sharedSandboxFor } from "../support/builds"
+import { call, inDialect, permissionConfig } from "../support/dialect"
 import { eachTarget } from "../support/each-target"
 import { withTracker } from "../support/tracker"
-
-type Rule = [action: string, resource: string, effect: "allow" | "ask" | "deny"]
-
-function permissions({ major }: Target, rules: Rule[]) {
-  if (major === 2) {
-    const permissions = rules.map(([action, resource, effect]) => ({
-      action: action.replace("bash", "shell"),
-      resource,
-      effect,
-    }))
-    return { permissions }
-  }
-  const permission = {}
-  for (const [action, resource, effect] of rules) permission[action] = { ...permission[action], [resource]: effect }
-  return { permission }
-}
 
 const asText = (name: string, args: object): ScriptedReply => ({
   text: `<tool_call>${JSON.stringify({ name, arguments: args })}</tool_call>`,
@@ -38,7 +22,7 @@ eachTarget(allTargets, (target) => {
     async (options) => {
       const box = sharedSandboxFor(target)
       const outside = path.join(box.root, "outside.txt")
-      const config = permissions(target, [
+      const config = permissionConfig(target, [
         ["edit", "*", "allow"],
         ["edit", "*secret*", "deny"],
         ["bash", "*", "allow"],
@@ -73,7 +57,7 @@ eachTarget(allTargets, (target) => {
   test.each([0, 1])("an ask rule stops write %d, which nobody is there to allow", async (index) => {
     const turns = inDialect(target, [writes("a.txt")[index]])
     const { files, stdout, stderr, log } = await play(target, {
-      config: permissions(target, [["edit", "*", "ask"]]),
+      config: permissionConfig(target, [["edit", "*", "ask"]]),
       turns,
     })
     expect(log).toContain("repaired tool=write")
@@ -82,7 +66,7 @@ eachTarget(allTargets, (target) => {
   })
 
   test("the model is not pushed to try a denied edit again", async () => {
-    const config = permissions(target, [["edit", "*secret*", "deny"]])
+    const config = permissionConfig(target, [["edit", "*secret*", "deny"]])
     const turns = inDialect(target, [call("write", { filePath: "secret.txt", content: "x" })])
     const { requests, results } = await play(target, { config, turns })
     expect([requests.length, results]).toEqual([2, [expect.stringMatching(/rule which prevents|permission/i)]])
@@ -90,7 +74,7 @@ eachTarget(allTargets, (target) => {
 
   test("no name and no markup reaches a tool that is switched off", async () => {
     const turns = inDialect(target, writes("a.txt"))
-    const { files, results } = await play(target, { config: permissions(target, [["edit", "*", "deny"]]), turns })
+    const { files, results } = await play(target, { config: permissionConfig(target, [["edit", "*", "deny"]]), turns })
     expect([files, results]).toEqual([{}, [expect.stringContaining("There is no tool named")]])
   })
 
