@@ -24,6 +24,7 @@ export const BROKEN: [string, string, string, number][] = [
   ["a.c", "void a(void) {\n  LOG(1);\n  b();\n}\n", "void a(void) {\n  LOG(1)\n  b();\n}\n", 2],
   ["a.c", "void a(void) {\n  if (b > 1) c();\n}\n", "void a(void) {\n  if (b > ) c();\n}\n", 2],
   ["a.h", "#define A(b) \\\n  c(b, ')')\n", "#define A(b) \\\n  c(b, ')'\n", 1],
+  ["a.c", "void a(void) {\n  int b = 1;\n  CHECK(b);\n}\n", "void a(void) {\n  int b = 1\n  CHECK(b);\n}\n", 2],
   ["a.h", "#ifndef A\nint a;\n#endif\n", "#ifndef A\nint a;\n", 1],
   ["a.cpp", "void A::b() {\n  c();\n}\n", "void A::b() {\n  c();\n}\n}\n", 4],
   ["A.cs", "class A {\n  int[] b = [];\n  int c;\n}\n", "class A {\n  int[] b = [];\n  int c\n}\n", 3],
@@ -83,6 +84,7 @@ export const VALID: [string, string][] = [
   ["a.h", "#import <Foundation/Foundation.h>\n@interface A : NSObject\n- (void)b;\n@end\n"],
   ["A.cs", "class A\n#if B\n  : C\n#endif\n{\n}\n"],
   ["a.cpp", 'TEST_CASE("a", "[b]") {\n  SECTION("c") {\n    d<<<1, 2>>>(e);\n  }\n}\n'],
+  ["a.h", "class A {\n  int b\n      GUARDED_BY(c);\n};\n"],
   // Templates.
   ["a.js", "---\n---\nvar a = 1\n"],
   ["a.yaml", "a: @project.version@\nb: [${C}, d]\n"],

@@ -53,11 +53,11 @@ export function* withoutMacros(text: string, problem: Problem, { before = "" }: 
     // A line that had its semicolon until now has lost it.
     .filter(({ start, end }) => code[end] !== "\n" || !before.includes(`${text.slice(start, end)};`))
     .sort((a, b) => Math.abs(a.start - at) - Math.abs(b.start - at))
-  for (const { start, nameEnd, end, isValue } of macros) {
-    if (!isValue) yield blanked([start, end])
+  for (const { start, nameEnd, end, isNeeded } of macros) {
+    if (!isNeeded) yield blanked([start, end])
     if (end > nameEnd) yield blanked([nameEnd, end])
   }
-  const all = macros.filter(({ isValue }) => !isValue).map(({ start, end }): Span => [start, end])
+  const all = macros.filter(({ isNeeded }) => !isNeeded).map(({ start, end }): Span => [start, end])
   if (all.length > 1) yield blanked(...all)
 }
 
@@ -87,8 +87,18 @@ function macrosIn([from, to]: Span, code: string, text: string) {
     const end = endOfParentheses(code, nameEnd + /^ */.exec(next)![0].length) ?? nameEnd
     // A value cannot be left out, unless it is one of several strings in a row.
     const isValue = /([=+\-/|^%?!.]|\breturn) *$/.test(previous) && !text.startsWith(' "', nameEnd)
-    return { start, nameEnd, end, isValue }
+    // Without a whole statement, its semicolon would make up for one that the line above has lost.
+    const isStatement = code[end] === ";" && startsStatement(code.slice(Math.max(0, start - 400), start))
+    return { start, nameEnd, end, isNeeded: isValue || isStatement }
   })
+}
+
+/** Whether what follows this code starts a line that is indented no deeper than the one above, as a continuation is. */
+function startsStatement(code: string): boolean {
+  const lines = code.split("\n")
+  const indent = lines.pop()!
+  const above = lines.findLast((line) => line.trim()) ?? ""
+  return !indent.trim() && indent.length <= above.search(/\S/)
 }
 
 /** The parentheses that are open at an offset in one statement, from the inside out. */
