@@ -94,15 +94,17 @@ async function race(rounds: number, ...tasks: (() => unknown)[]) {
   return times.map(median)
 }
 
-async function time(file: string, lines: number, bare: Parse, rounds: number) {
+/** The time of a valid edit. With `bare`, also of that parse and of a breaking edit. */
+async function time(file: string, lines: number, rounds: number, bare?: Parse) {
   const { before, valid, broken } = textsOf(file, lines)
   const check = (after: string) => async () => {
     const error = await findNewSyntaxError(file, before, after, (event) => console.log(event, file))
     if (Boolean(error) !== (after === broken)) throw new Error(`the check of ${file} is wrong`)
   }
   // Both threads compile their hot code first.
-  await race(rounds, () => bare(valid), check(valid), check(broken))
-  return race(rounds, () => bare(valid), check(valid), check(broken))
+  const tasks = [check(valid), ...(bare ? [() => bare(valid), check(broken)] : [])]
+  await race(rounds, ...tasks)
+  return race(rounds, ...tasks)
 }
 
 /** In a process of its own: the CPU time of the first checks of these files, and the resident memory that they add. */
@@ -122,8 +124,8 @@ export async function run() {
   const rows: Record<string, object> = {}
   for (const [file, { bare }] of Object.entries(FILES)) {
     const parse = await bare()
-    const [parsing, valid, broken] = await time(file, 1000, parse, ROUNDS)
-    const [, longValid] = await time(file, 10_000, parse, 3)
+    const [valid, parsing, broken] = await time(file, 1000, ROUNDS, parse)
+    const [longValid] = await time(file, 10_000, 3)
     const { ms, megabytes } = firstUse([file])
     const beside = (each: number) => `${each.toFixed(1)} ms, ${(each / parsing).toFixed(1)}x`
     rows[file] = {
