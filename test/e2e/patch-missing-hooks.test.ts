@@ -10,6 +10,8 @@ async function playWithout(target: Target, without: string) {
   const turns = [
     call("glob", { pattern: "*" }),
     call("write", { file_path: "misnamed.txt", fileContent: "hi" }),
+    // The guard would stop a write over lines that the model has not read.
+    call("read", { filePath: "crlf.txt" }),
     call("write", { filePath: "crlf.txt", content: "b\n" }),
   ]
   const run = await playContext(target, {
