@@ -61,11 +61,21 @@ function missingDefinitions(before: Outline, after: Outline): Omission[] {
     const index = remaining.findIndex(([each]) => each === name)
     const counterpart = index < 0 ? undefined : remaining.splice(index, 1)[0]?.[1]
     const isInMissing = found.some(({ what }) => name.startsWith(`${what}.`))
-    if (!counterpart && !isInMissing) found.push({ kind: "definition", what: name })
+    if (!counterpart && !isInMissing && !hasBecomeMethod(before, unit, after))
+      found.push({ kind: "definition", what: name })
     const loss = counterpart && unit.kind === "function" && lossIn(textOf(before, unit), textOf(after, counterpart))
     if (loss) found.push({ kind: loss, what: name })
   }
   return found
+}
+
+/** Whether a new class has a method of this function's name, with nearly all of its words. */
+function hasBecomeMethod(before: Outline, unit: Unit, after: Outline): boolean {
+  if (unit.kind !== "function" || !before.units.includes(unit)) return false
+  const newClasses = after.units.filter(({ name }) => !before.units.some((each) => each.name === name))
+  const method = newClasses.flatMap(({ members }) => members).find(({ name }) => name === unit.name)
+  const [had, has] = [new Set(wordsOf(textOf(before, unit))), new Set(method ? wordsOf(textOf(after, method)) : [])]
+  return [...had].filter((word) => has.has(word)).length >= had.size * 0.8
 }
 
 /** A function that has been emptied, or has gained a stub in place of lines, is as good as missing. One that has lost most of them may be simpler. */

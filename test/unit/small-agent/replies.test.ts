@@ -32,6 +32,13 @@ describe("a block is saved:", () =>
     ...["python:math.py", 'python title="math.py"', "math.py", ""].map((info) =>
       inMath(`as "${info}"`, block(info, FIXED), FIXED),
     ),
+    [
+      "with a function that has become a method",
+      { "a.py": ADD },
+      "Make a class of a.py",
+      py("class A:\n    def add(self, a, b):\n        return a - b"),
+      { "a.py": "class A:\n    def add(self, a, b):\n        return a - b\n" },
+    ],
     inMath("without the comment that names it", py(`# math.py\n${FIXED}`), FIXED),
     inMath("beside the old code", `Before:\n${py(ADD)}After:\n${py(FIXED_ADD)}`, FIXED),
     inMath(
@@ -296,6 +303,12 @@ describe("a part with no clear place is never the whole file, even when it comes
       "a.js",
       "function f() {\n  a()\n}\nfunction g() {\n  b()\n}\n",
       "function f() {\n  // wie zuvor\n}\nfunction g() {\n  c()\n}",
+    ),
+    partial(
+      "a new class with a method of the same name",
+      "a.py",
+      ADD,
+      "class Bag:\n    def add(self, x):\n        self.x = x",
     ),
     partial("one rule of CSS", "a.css", "a {\n  color: red;\n}\nb {\n  color: blue;\n}\n", "b {\n  color: green;\n}"),
   ]))
