@@ -26,6 +26,7 @@ export const BROKEN: [string, string, string, number][] = [
   ["a.h", "#define A(b) \\\n  c(b, ')')\n", "#define A(b) \\\n  c(b, ')'\n", 1],
   ["a.c", "void a(void) {\n  int b = 1;\n  CHECK(b);\n}\n", "void a(void) {\n  int b = 1\n  CHECK(b);\n}\n", 2],
   ["a.h", "#ifndef A\nint a;\n#endif\n", "#ifndef A\nint a;\n", 1],
+  ["a.cc", "#if A\nint a;\n#else\nint a = b(1);\n#endif\n", "#if A\nint a;\n#else\nint a = b(1;\n#endif\n", 4],
   ["a.cpp", "void A::b() {\n  c();\n}\n", "void A::b() {\n  c();\n}\n}\n", 4],
   ["A.cs", "class A {\n  int[] b = [];\n  int c;\n}\n", "class A {\n  int[] b = [];\n  int c\n}\n", 3],
   ["a.rb", "def a\n  'é'\nend\n", "def a\n  'é'\nend\nend\n", 4],

@@ -5,6 +5,7 @@ import { isLostTrack, withoutMacros, withoutQualifiers } from "./macros"
 import { NEWER_SYNTAX, type Rewrite } from "./newer-syntax"
 import { withoutDirectives } from "./preprocessor"
 import { loadGrammar } from "./tree-sitter"
+import { commonEnds } from "../../../../../runtime/line-diff"
 
 export const loadGo = (): Promise<Parser> => load("go", NEWER_SYNTAX.go)
 export const loadRust = (): Promise<Parser> => load("rust", NEWER_SYNTAX.rust)
@@ -12,7 +13,7 @@ export const loadJava = (): Promise<Parser> => load("java", NEWER_SYNTAX.java)
 export const loadPhp = (): Promise<Parser> => load("php", NEWER_SYNTAX.php)
 export const loadCSharp = (): Promise<Parser> => load("csharp", NEWER_SYNTAX.csharp, withoutDirectives)
 export const loadC = async (): Promise<Parser> => ({
-  ...(await load("cpp", NEWER_SYNTAX.c, (text) => withoutDirectives(withoutQualifiers(text)))),
+  ...(await load("cpp", NEWER_SYNTAX.c, (text, changedAt) => withoutDirectives(withoutQualifiers(text), changedAt))),
   respell: withoutMacros,
   isDoubtful: isLostTrack,
 })
@@ -20,12 +21,15 @@ export const loadC = async (): Promise<Parser> => ({
 async function load(
   grammar: WasmName,
   rewrites: Rewrite[],
-  preprocess?: (text: string) => { text: string; problems: Problem[] },
+  preprocess?: (text: string, changedAt: number) => { text: string; problems: Problem[] },
 ): Promise<Parser> {
   const parse = await loadGrammar(grammar)
   return {
     parse(source, change) {
-      const preprocessed = preprocess?.(source) ?? { text: source, problems: [] }
+      const preprocessed = preprocess?.(source, commonEnds(change.before ?? "", change.after)[0]) ?? {
+        text: source,
+        problems: [],
+      }
       let { text } = preprocessed
       let problems = parse(text, change)
       for (const rewrite of rewrites) {
