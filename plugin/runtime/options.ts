@@ -28,7 +28,7 @@ export const optionsSchema = {
     excludeProviders: names("Providers whose traffic is left alone. Their arguments are still repaired.", []),
 
     fileGuard: on(
-      "Check edits, writes and paths against the files: mend what has one reading, and stop what loses work.",
+      "Check edits, writes and paths against the files: repair what has one reading, and stop what loses work.",
     ),
 
     context: on("Keep the context inside the model's window. Off switches off every option of this group."),

@@ -50,7 +50,7 @@ export function render(report: Report): string {
     ...labelled("OpenCode", [opencode ? `${opencode.version ?? "?"} at ${opencode.executable}` : "not found"]),
     ...labelled("toolmend", [activeRow(report)]),
     ...labelled("Models", models.length ? models.map(modelRow) : ["no local model in the config"]),
-    ...labelled("Log", logRows.length ? [since.trim(), ...logRows] : [`${since}nothing needed mending`], Infinity),
+    ...labelled("Log", logRows.length ? [since.trim(), ...logRows] : [`${since}nothing needed repair`], Infinity),
     ...labelled(
       "Lowered",
       lowered.map(({ name, compactAt }) => `${name} compacts at ${number(compactAt)}. Undo: toolmend reset ${name}`),
