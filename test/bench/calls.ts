@@ -62,14 +62,14 @@ async function ratios() {
     () => repair(whole, "unchanged"),
     () => JSON.parse(whole),
   )
-  const [repair, rival] = await race(
+  const [ours, rival] = await race(
     5,
     () => repair(damaged, "repaired"),
     () => jsonrepair(damaged),
   )
   const rows = [
     row("valid 1 MB call : JSON.parse", check, parse, "<= 2"),
-    row("broken 1 MB call : jsonrepair", repair, rival, "<= 0.2"),
+    row("broken 1 MB call : jsonrepair", ours, rival, "<= 0.2"),
   ]
   const turns = { prose: { text: source(MB / 10) }, call: { calls: [{ name: "write", args: valid(MB / 10) }] } }
   for (const [name, turn] of Object.entries(turns)) {

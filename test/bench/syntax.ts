@@ -94,6 +94,16 @@ async function race(rounds: number, ...tasks: (() => unknown)[]) {
   return times.map(median)
 }
 
+/** WebAssembly is optimised in background threads, whose CPU time would be counted for whichever task runs then. */
+async function untilIdle() {
+  for (let busyMs = Infinity; busyMs > 10;) {
+    const start = process.cpuUsage()
+    await Bun.sleep(100)
+    const { user, system } = process.cpuUsage(start)
+    busyMs = (user + system) / 1000
+  }
+}
+
 /** The time of a valid edit. With `bare`, also of that parse and of a breaking edit. */
 async function time(file: string, lines: number, rounds: number, bare?: Parse) {
   const { before, valid, broken } = textsOf(file, lines)
@@ -104,6 +114,7 @@ async function time(file: string, lines: number, rounds: number, bare?: Parse) {
   // Both threads compile their hot code first.
   const tasks = [check(valid), ...(bare ? [() => bare(valid), check(broken)] : [])]
   await race(rounds, ...tasks)
+  await untilIdle()
   return race(rounds, ...tasks)
 }
 

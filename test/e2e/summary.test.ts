@@ -13,7 +13,10 @@ const refused: ScriptedReply = { calls: [{ name: "write", args: { content: "hi" 
 /** Plays one turn after another in one session, each in a run of its own. */
 async function inSession(
   target: Target,
-  use: (turn: typeof play, box: ReturnType<typeof sandboxFor>) => Promise<void>,
+  use: (
+    turn: (turns: ScriptedReply[], ...args: string[]) => Promise<any>,
+    box: ReturnType<typeof sandboxFor>,
+  ) => Promise<void>,
 ) {
   const box = sandboxFor(target)
   const script = { reply: inOrder([]) }
