@@ -1,4 +1,4 @@
-import type { Call, End, Event, Failure, Finish, Unfinished } from "../../pipeline/wire/events"
+import type { Call, CallEvent, End, Event, Failure, Finish, Unfinished } from "../../pipeline/wire/events"
 import { finishEvent, textEvent } from "../../pipeline/wire/make-events"
 
 /** One try at a reply. Its text goes on as it arrives, and the rest is held until it is known whether the try stands. */
@@ -64,7 +64,7 @@ export class Attempt {
     return this.last?.type === "end" ? this.last.unfinished : undefined
   }
 
-  private hold(event: Extract<Event, { type: "call" }>): void {
+  private hold(event: CallEvent): void {
     this.callEvents.push(event)
     for (const { index = 0, id = "", name, arguments: piece } of event.pieces) {
       const call = (this.calls[index] ??= { id, name, arguments: "" })
